@@ -1,0 +1,14 @@
+// Free of imports, so that the hook can share these without loading the schemas.
+
+/** One HTTP body or Socket.IO message from an agent. Leaves room for 4 MB of input after JSON escaping. */
+export const MAX_SUBMISSION_BYTES = 16 * 1024 * 1024;
+/** Any other HTTP body. */
+export const MAX_BODY_BYTES = 2 * 1024 * 1024;
+export const MAX_NESTING = 64;
+export const MAX_NAME_LENGTH = 256;
+export const MAX_PATH_LENGTH = 4096;
+export const MAX_MESSAGE_LENGTH = 10_000;
+export const MAX_PROMPT_LENGTH = 100_000;
+export const MAX_WAIT_SECONDS = 300;
+export const DEFAULT_DEADLINE_SECONDS = 8 * 60 * 60;
+export const MAX_DEADLINE_SECONDS = 7 * 24 * 60 * 60;

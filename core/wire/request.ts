@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { MAX_MESSAGE_LENGTH } from "../limits";
+import { Moment, Session } from "./submission";
+import { Id, JsonObject, Time } from "./text";
+
+export const Status = z.enum(["pending", "allowed", "denied", "aborted", "expired", "withdrawn"]);
+export type Status = z.infer<typeof Status>;
+
+export const Stage = z.enum(["rule", "mode", "hook", "grant", "guardian", "human"]);
+export type Stage = z.infer<typeof Stage>;
+
+export const Decider = z.object({ stage: Stage, name: z.string() });
+export type Decider = z.infer<typeof Decider>;
+
+/** One line of a request's trace. */
+export const Step = z.object({
+  ...Decider.shape,
+  /** `pass`: no opinion. `ask`: a person must decide. `failed`: an error, a timeout or nonsense. */
+  verdict: z.enum(["allow", "deny", "abort", "ask", "pass", "failed"]),
+  /** The stage's own words. They may quote the input, so they are erased with it. */
+  detail: z.string().optional(),
+  rule: z.string().optional(),
+  policyVersion: z.number().optional(),
+  ms: z.number(),
+});
+export type Step = z.infer<typeof Step>;
+
+export const WithdrawalCause = z.enum([
+  "answered-in-terminal",
+  "interrupted",
+  "session-ended",
+  "agent-timeout",
+  "cancelled",
+]);
+export type WithdrawalCause = z.infer<typeof WithdrawalCause>;
+
+export const Request = z.object({
+  id: Id,
+  status: Status,
+  tool: z.string(),
+  input: JsonObject,
+  session: Session,
+  reason: z.string().optional(),
+  callId: z.string().optional(),
+  moment: Moment,
+  /** While pending: hooks and the guardian, or people. */
+  waitingFor: z.enum(["automation", "people"]).optional(),
+  /** For the model. Expired and withdrawn requests have one too, and no decider. */
+  message: z.string().optional(),
+  decidedBy: Decider.optional(),
+  withdrawalCause: WithdrawalCause.optional(),
+  trace: z.array(Step),
+  createdAt: Time,
+  deadline: Time,
+  endedAt: Time.optional(),
+  /** When the outcome was handed to the agent. That is no proof that the call ran. */
+  deliveredAt: Time.optional(),
+  ranAt: Time.optional(),
+});
+export type Request = z.infer<typeof Request>;
+
+export const Decision = z.object({
+  decision: z.enum(["allow", "deny", "abort"]),
+  message: z.string().max(MAX_MESSAGE_LENGTH).optional(),
+  scope: z.enum(["once", "session"]).optional(),
+});
+export type Decision = z.infer<typeof Decision>;
+
+export const Withdrawal = z.object({ cause: WithdrawalCause.default("cancelled") });
+
+/** `deny` or `hold` without a request: the call was abridged, so send it again in full. */
+export const GateResult = z.object({
+  verdict: z.enum(["pass", "deny", "hold"]),
+  request: Request.optional(),
+  /** Changes whenever the rules for this session do: the cue to refresh the cached copy. */
+  rulesTag: z.string(),
+});
+export type GateResult = z.infer<typeof GateResult>;

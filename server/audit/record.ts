@@ -1,0 +1,17 @@
+import { type AuditEntry, actorOf } from "@/core/wire/audit-entry";
+import type { Transaction } from "@/server/database/client";
+
+export const entryBody = (entry: Omit<AuditEntry, "at">, at: Date): string =>
+  JSON.stringify({ at: at.toISOString(), ...entry, actor: actorOf(entry.actor) });
+
+/**
+ * Adds an entry that commits with the rest of the transaction, or not at all.
+ * Raise the epoch when the change outdates what servers cache: policies, tokens, roles and teams.
+ */
+export async function record(
+  transaction: Transaction,
+  entry: Omit<AuditEntry, "at">,
+  { raisesEpoch = false } = {},
+): Promise<void> {
+  await transaction.auditOutbox.createMany({ data: { body: entryBody(entry, new Date()), raisesEpoch } });
+}

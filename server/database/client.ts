@@ -1,0 +1,28 @@
+import { PrismaPg } from "@prisma/adapter-pg";
+import pg from "pg";
+import { logger } from "@/server/logger";
+import { type Prisma, PrismaClient } from "./generated/client";
+
+export type Transaction = Prisma.TransactionClient;
+
+/** Prisma for ordinary queries, and its pool for the few prepared statements on the hot path. */
+export interface Database {
+  url: string;
+  pool: pg.Pool;
+  prisma: PrismaClient;
+}
+
+const CONNECT_TIMEOUT_MS = 5000;
+
+export function openDatabase(url: string): Database {
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: 12,
+    keepAlive: true,
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    application_name: "countersign",
+  });
+  // Without a listener, an idle connection that Postgres drops would end the process.
+  pool.on("error", (error) => logger.warn({ error }, "lost an idle database connection"));
+  return { url, pool, prisma: new PrismaClient({ adapter: new PrismaPg(pool) }) };
+}
