@@ -1,0 +1,47 @@
+import type { GateResult, Request, WithdrawalCause } from "@/core/wire/request";
+import type { SessionReport } from "@/core/wire/session-events";
+import type { Submission } from "@/core/wire/submission";
+import { type CallOptions, callApi, type Endpoint } from "./http";
+import { readGateResult, readRequest } from "./replies";
+
+type Patience = Pick<CallOptions, "silenceMs" | "signal">;
+
+/** The agent's side of the public API. Every method rejects with a `CallFailure` when it has no result. */
+export class Client {
+  constructor(
+    readonly endpoint: Endpoint,
+    private readonly patience: Patience = {},
+  ) {}
+
+  /** Stores the request. It may come back already decided. Sending it again is harmless. */
+  async submit(submission: Submission): Promise<Request> {
+    return readRequest(await this.call("/requests", { body: submission }), submission.id);
+  }
+
+  async gate(submission: Submission): Promise<GateResult> {
+    return readGateResult(await this.call("/gate", { body: submission }), submission.id);
+  }
+
+  /** Resolves once the request has ended, through any number of outages, or rejects when `signal` aborts. */
+  async outcomeOf(submission: Submission, signal: AbortSignal): Promise<Request> {
+    const { waitForOutcome } = await import("./waiting");
+    return waitForOutcome(this.endpoint, submission, signal);
+  }
+
+  /** A request that had already ended keeps that outcome. */
+  async withdraw(id: string, cause: WithdrawalCause): Promise<Request> {
+    return readRequest(await this.call(`/requests/${id}/withdraw`, { body: { cause } }), id);
+  }
+
+  async report(sessionId: string, report: SessionReport): Promise<void> {
+    await this.call(`/sessions/${encodeURIComponent(sessionId)}/events`, { body: report });
+  }
+
+  pageOf(id: string): string {
+    return `${this.endpoint.url}/requests/${id}`;
+  }
+
+  call(path: string, options?: CallOptions): Promise<unknown> {
+    return callApi(this.endpoint, path, { ...this.patience, ...options });
+  }
+}

@@ -1,0 +1,3 @@
+export async function ask(_options: unknown): Promise<void> {
+  throw new Error("not built yet");
+}
