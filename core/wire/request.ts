@@ -40,6 +40,7 @@ export const Request = z.object({
   tool: z.string(),
   input: JsonObject,
   session: Session,
+  machine: z.object({ id: z.string(), name: z.string() }),
   reason: z.string().optional(),
   callId: z.string().optional(),
   moment: Moment,

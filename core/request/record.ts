@@ -1,0 +1,70 @@
+import type { ReviewRequirement } from "@/core/rules/ruling";
+import type { Decider, Request, Status, Step, WithdrawalCause } from "@/core/wire/request";
+import type { Moment, Submission } from "@/core/wire/submission";
+
+/** One person's allow. A refusal ends the request, so it is never kept as a vote. */
+export interface Vote {
+  personId: string;
+  name: string;
+  at: string;
+  withPasskey?: boolean;
+}
+
+/** What the stages have made of a request so far. */
+export interface Progress {
+  waitingFor?: "automation" | "people";
+  /** Hooks may still deny it, but only people can allow it. */
+  needsPerson?: boolean;
+  /** Copied from the policy on arrival, so that later edits do not move the thresholds. */
+  reviews?: ReviewRequirement[];
+  votes?: Vote[];
+  trace: Step[];
+  decidedBy?: Decider;
+  message?: string;
+  withdrawalCause?: WithdrawalCause;
+}
+
+/** A request as it is stored. */
+export interface RequestRecord {
+  id: string;
+  /** Raised by every change. A write names the revision that it read, so only one of two racers wins. */
+  revision: number;
+  machine: { id: string; name: string; ownerId: string | null };
+  teamId: string;
+  moment: Moment;
+  submission: Submission;
+  /** Null once the content has been erased. */
+  salt: string | null;
+  status: Status;
+  progress: Progress;
+  createdAt: Date;
+  deadline: Date;
+  endedAt?: Date;
+  deliveredAt?: Date;
+  ranAt?: Date;
+}
+
+export function toRequest(record: RequestRecord): Request {
+  const { submission, progress } = record;
+  return {
+    id: record.id,
+    status: record.status,
+    tool: submission.tool,
+    input: submission.input,
+    session: submission.session,
+    machine: { id: record.machine.id, name: record.machine.name },
+    reason: submission.reason,
+    callId: submission.callId,
+    moment: record.moment,
+    waitingFor: progress.waitingFor,
+    message: progress.message,
+    decidedBy: progress.decidedBy,
+    withdrawalCause: progress.withdrawalCause,
+    trace: progress.trace,
+    createdAt: record.createdAt.toISOString(),
+    deadline: record.deadline.toISOString(),
+    endedAt: record.endedAt?.toISOString(),
+    deliveredAt: record.deliveredAt?.toISOString(),
+    ranAt: record.ranAt?.toISOString(),
+  };
+}

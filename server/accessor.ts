@@ -1,0 +1,22 @@
+// The one module of the server that pages may import. Next has its own copy of every module, so the
+// running server is shared through a global.
+
+export interface PageHost {
+  /** The address that people and agents use. */
+  publicUrl: string;
+  /** The HTTP API, in process. Pages pass on the visitor's cookie, and so get exactly the visitor's rights. */
+  fetch(path: string, init?: RequestInit): Promise<Response>;
+}
+
+const globals = globalThis as { [key: symbol]: PageHost | undefined };
+const KEY = Symbol.for("countersign.page-host");
+
+export function sharePageHost(host: PageHost): void {
+  globals[KEY] = host;
+}
+
+export function pageHost(): PageHost {
+  const host = globals[KEY];
+  if (!host) throw new Error("Pages run only inside `countersign serve`.");
+  return host;
+}

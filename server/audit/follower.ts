@@ -1,0 +1,112 @@
+import { EventEmitter } from "node:events";
+import pg from "pg";
+import type { AuditEntry } from "@/core/wire/audit-entry";
+import type { Database } from "@/server/database/client";
+import { logger } from "@/server/logger";
+import { type Repeating, repeat } from "@/server/repeat";
+
+const POLL_MS = 1000;
+const RELISTEN_MS = 1000;
+
+// One statement, so that the head and the entries come from the same snapshot.
+const READ_NEWS = `
+  SELECT position, epoch,
+    ARRAY(SELECT body FROM audit_log WHERE position > $1 AND NOT quiet ORDER BY position) AS bodies
+  FROM audit_head`;
+
+/**
+ * Follows the audit log, which is how a server learns what it and its peers have stored.
+ * NOTIFY only makes that quick: the poll is what makes it correct.
+ */
+export class LogFollower {
+  epoch = 0;
+  position = 0;
+  private readonly events = new EventEmitter().setMaxListeners(0);
+  private readonly reader: Repeating;
+  private readonly listening: Repeating;
+  private listener?: pg.Client;
+
+  private constructor(private readonly database: Database) {
+    this.reader = repeat("following the audit log", POLL_MS, () => this.read());
+    this.listening = repeat("listening to Postgres", RELISTEN_MS, () => this.listen());
+  }
+
+  static async start(database: Database): Promise<LogFollower> {
+    const head = await database.prisma.auditHead.findFirstOrThrow();
+    const follower = new LogFollower(database);
+    follower.position = Number(head.position);
+    follower.epoch = head.epoch;
+    await follower.listening.runNow();
+    return follower;
+  }
+
+  /** Resolves once everything committed before this call has been seen. */
+  catchUp(): Promise<void> {
+    return this.reader.runNow();
+  }
+
+  /** New entries in order, from any server, but for the quiet ones. Returns the way to unsubscribe. */
+  onEntries(listener: (entries: AuditEntry[]) => unknown): () => void {
+    return this.subscribe("entries", listener);
+  }
+
+  /** Something that servers cache has changed: a policy, a token, a role, a team. */
+  onEpoch(listener: () => unknown): () => void {
+    return this.subscribe("epoch", listener);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.reader.stop(), this.listening.stop()]);
+    await this.listener?.end();
+  }
+
+  private subscribe<News>(event: string, listener: (news: News) => unknown): () => void {
+    const guarded = async (news: News) => {
+      try {
+        await listener(news);
+      } catch (error) {
+        logger.error({ error }, "a follower of the audit log failed");
+      }
+    };
+    this.events.on(event, guarded);
+    return () => this.events.off(event, guarded);
+  }
+
+  private async read(): Promise<void> {
+    const { rows } = await this.database.pool.query<{ position: string; epoch: number; bodies: string[] }>({
+      name: "read-news",
+      text: READ_NEWS,
+      values: [this.position],
+    });
+    const [head] = rows;
+    if (!head) throw new Error("The audit log has no head row.");
+    this.position = Number(head.position);
+    if (head.epoch !== this.epoch) {
+      this.epoch = head.epoch;
+      this.events.emit("epoch");
+    }
+    if (head.bodies.length > 0) {
+      const entries = head.bodies.map((body) => JSON.parse(body));
+      this.events.emit("entries", entries);
+    }
+  }
+
+  private async listen(): Promise<void> {
+    if (this.listener) return;
+    const client = new pg.Client({ ...this.database.pool.options });
+    const drop = () => {
+      if (this.listener === client) this.listener = undefined;
+      client.end().catch(() => {});
+    };
+    client.on("error", drop).on("notification", this.reader.wake);
+    try {
+      await client.connect();
+      await client.query("LISTEN audit_log");
+    } catch (error) {
+      drop();
+      throw error;
+    }
+    this.listener = client;
+    this.reader.wake();
+  }
+}

@@ -1,0 +1,55 @@
+import { type Context, Hono } from "hono";
+import { authorise } from "@/core/access";
+import { MAX_BODY_BYTES } from "@/core/limits";
+import { Problem, parseOrRefuse } from "@/core/problem";
+import { credentialOf } from "@/server/accounts/credential";
+import type { Service } from "@/server/service";
+import { readJson } from "./json";
+import { problemResponse } from "./problems";
+import type { Route } from "./route";
+
+export const API_ROOT = "/api/v1";
+
+const JSON_HEADERS = { "content-type": "application/json", "cache-control": "no-store" };
+
+async function establishCaller(service: Service, { access }: Route, request: Request) {
+  if (access === "public") return { credential: undefined, principal: undefined };
+  const credential = credentialOf(request.headers);
+  return { credential, principal: authorise(await service.accounts.identify(credential), access) };
+}
+
+function parameter(context: Context, name: string): string {
+  const value = context.req.param(name);
+  if (value === undefined) throw new Error(`Bug: the route has no parameter ${name}.`);
+  if (value.includes("\0")) throw new Problem("malformed", "The path must not contain NUL.");
+  return value;
+}
+
+async function answer(service: Service, route: Route, context: Context): Promise<Response> {
+  const request = context.req.raw;
+  const caller = await establishCaller(service, route, request);
+  const query = route.query && parseOrRefuse(route.query, context.req.query());
+  const body =
+    route.body && parseOrRefuse(route.body, await readJson(request, route.maxBodyBytes ?? MAX_BODY_BYTES));
+  const param = (name: string) => parameter(context, name);
+  const result = await route.handle({ service, ...caller, param, query, body, request });
+  if (result instanceof Response) return result;
+  if (result === undefined) return new Response(null, { status: 204 });
+  return new Response(JSON.stringify(result), { headers: { ...JSON_HEADERS } });
+}
+
+export function createApi(service: Service, routes: Route[]): Hono {
+  const api = new Hono();
+  for (const route of routes) {
+    api.on(route.method, API_ROOT + route.path, (context) =>
+      answer(service, route, context).catch(problemResponse),
+    );
+  }
+  api.get("/healthz", () =>
+    service.log.catchUp().then(() => Response.json({ status: "ready" }), problemResponse),
+  );
+  api.notFound(({ req }) =>
+    problemResponse(new Problem("not-found", `No route for ${req.method} ${req.path}.`)),
+  );
+  return api;
+}

@@ -1,0 +1,40 @@
+import type { z } from "zod";
+import type { Holder, Permission } from "@/core/access";
+import type { Credential } from "@/server/accounts/credential";
+import type { Service } from "@/server/service";
+
+export type Access = Permission | "public";
+
+export interface Call<A extends Access, Body, Query> {
+  service: Service;
+  principal: A extends Permission ? Holder<A> : undefined;
+  /** For work that must establish the caller again, under a later epoch. */
+  credential: A extends Permission ? Credential : undefined;
+  /** A `:name` of the path. */
+  param(name: string): string;
+  query: Query;
+  body: Body;
+  /** Touching `signal` or the body builds a full Request, which the hot routes avoid. */
+  request: Request;
+}
+
+export interface Route<A extends Access = Access, Body = unknown, Query = unknown, Result = unknown> {
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  /** Below `/api/v1`, with `:name` for a parameter. */
+  path: string;
+  summary: string;
+  access: A;
+  /** An empty body is read as `{}`. Without a schema the body is left for `handle` to read. */
+  body?: z.ZodType<Body>;
+  maxBodyBytes?: number;
+  query?: z.ZodType<Query>;
+  /** For the type checker and the OpenAPI document. */
+  response?: z.ZodType<Result>;
+  /** A value is sent as JSON, and undefined as 204. */
+  handle(call: Call<A, Body, Query>): NoInfer<Result> | Response | Promise<NoInfer<Result> | Response>;
+}
+
+/** Every route reads the same way: authorise, parse, act. */
+export const route = <A extends Access, Body = undefined, Query = undefined, Result = unknown>(
+  definition: Route<A, Body, Query, Result>,
+): Route => definition as Route;

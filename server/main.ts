@@ -1,0 +1,100 @@
+import { once } from "node:events";
+import { createServer, type RequestListener, type Server } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { sharePageHost } from "./accessor";
+import { createAccounts } from "./accounts/accounts";
+import { LogFollower } from "./audit/follower";
+import type { Config, ServeOptions } from "./config";
+import { openDatabase } from "./database/client";
+import { migrate } from "./database/migrate";
+import { features } from "./features";
+import { API_ROOT, createApi } from "./http/api";
+import { servePages } from "./pages";
+import { createGuard } from "./security/guard";
+import type { Service, Stop } from "./service";
+import { createSocketServer } from "./sockets/server";
+
+export interface RunningServer {
+  url: string;
+  service: Service;
+  close(): Promise<void>;
+}
+
+// Longer than the idle limit of common proxies, so that they close a kept connection before we do.
+const KEEP_ALIVE_MS = 95_000;
+const DRAIN_MS = 2000;
+
+const notYetReady: RequestListener = (_request, response) => {
+  response.writeHead(503, { "retry-after": "1" }).end("Countersign is starting.\n");
+};
+
+function localUrl(host: string, port: number): string {
+  if (host === "0.0.0.0" || host === "::") return `http://127.0.0.1:${port}`;
+  return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+}
+
+/** Calls in progress get a moment to finish. Waiting agents are cut off, and come back to ask again. */
+async function drain(http: Server): Promise<void> {
+  const cutOff = setTimeout(() => http.closeAllConnections(), DRAIN_MS);
+  await new Promise((resolve) => http.close(resolve));
+  clearTimeout(cutOff);
+}
+
+export async function serve(
+  options: ServeOptions,
+  { env = process.env, pages = true } = {},
+): Promise<RunningServer> {
+  const stops: Stop[] = [];
+  async function close() {
+    for (const stop of stops.splice(0).reverse()) await stop();
+  }
+
+  try {
+    let listener = notYetReady;
+    const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (...call) => listener(...call));
+    await once(http.listen({ port: options.port, host: options.host, backlog: 4096 }), "listening");
+    stops.push(() => drain(http));
+    const { port } = http.address() as AddressInfo;
+    const url = localUrl(options.host, port);
+    const config: Config = { ...options, port, env, publicUrl: new URL(options.publicUrl ?? url).origin };
+
+    await migrate(config.databaseUrl);
+    const database = openDatabase(config.databaseUrl);
+    stops.push(() => database.pool.end());
+    const log = await LogFollower.start(database);
+    stops.push(() => log.stop());
+
+    const guard = createGuard(config);
+    const accounts = await createAccounts({ config, database, log });
+    const service: Service = { config, database, log, accounts, io: createSocketServer(guard) };
+    for (const feature of features) {
+      const stop = await feature.start?.(service);
+      if (stop) stops.push(stop);
+    }
+
+    const routes = features.flatMap((feature) => feature.routes ?? []);
+    const api = createApi(service, routes);
+    sharePageHost({
+      publicUrl: config.publicUrl,
+      fetch: async (path, init) => api.request(API_ROOT + path, init),
+    });
+    const answerApi = getRequestListener(api.fetch);
+    const answerPage = pages ? servePages(options.host, port) : answerApi;
+    listener = (request, response) => {
+      if (!guard.admit(request, response)) return;
+      const path = request.url ?? "/";
+      if (path.startsWith("/api/") || path.startsWith("/healthz")) answerApi(request, response);
+      else answerPage(request, response);
+    };
+    service.io.attach(http);
+    stops.push(() => {
+      service.io.engine.close();
+      return drain(http);
+    });
+    return { url, service, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
