@@ -1,0 +1,21 @@
+const FAMILIES = {
+  command: ["Bash", "Monitor", "PowerShell", "shell", "shell_command", "exec_command"],
+  edit: ["Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch"],
+  read: ["Read", "NotebookRead", "Grep", "Glob", "LS", "view_image"],
+  fetch: ["WebFetch"],
+  permission: ["request_permissions"],
+  terminal: ["write_stdin"],
+  dialogue: ["AskUserQuestion", "request_user_input", "ExitPlanMode"],
+  delegation: ["Agent", "Task", "Skill"],
+} as const;
+
+type Family = keyof typeof FAMILIES;
+export type KnownTool = (typeof FAMILIES)[Family][number];
+
+const familyByTool = new Map<string, Family>(
+  Object.entries(FAMILIES).flatMap(([family, tools]) =>
+    tools.map((tool) => [tool, family as Family] as const),
+  ),
+);
+
+export const familyOf = (tool: string): Family | undefined => familyByTool.get(tool);

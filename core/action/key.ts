@@ -1,0 +1,71 @@
+import { plainWords } from "../shell/plain-words";
+import { isJsonObject } from "../wire/text";
+import { type Action, type Call, type CommandAction, editedPaths } from "./action";
+import { leavesSandbox } from "./sandbox";
+
+/** JSON in which the order of an object's keys makes no difference. */
+const canonical = (value: unknown): string =>
+  JSON.stringify(value, (_, item: unknown) =>
+    isJsonObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
+  );
+
+const normaliseCommand = ({ command, dialect, directory, tty }: CommandAction) => [
+  dialect,
+  (dialect === "posix" && plainWords(command)) || command.trim(),
+  directory,
+  tty,
+];
+
+function normalise({ tool, input }: Call, action: Action): unknown {
+  switch (action.kind) {
+    case "command":
+      return normaliseCommand(action);
+    case "edit":
+      return action.changes;
+    case "fetch":
+      return [action.url, action.command && normaliseCommand(action.command)];
+    case "terminal-input":
+      return [input.session_id, action.text];
+    case "permission":
+      return input.permissions;
+    case "read":
+    case "question":
+    case "plan":
+      return action;
+    case "mcp":
+    case "other":
+      return [tool, input];
+  }
+}
+
+/** Equal for two reports of one call, however each route spells it. As long as the input, so hash it to store it. */
+export const actionKey = (call: Call, action: Action): string =>
+  canonical([action.kind, normalise(call, action)]);
+
+function grantSubjects(call: Call, action: Action): unknown[] {
+  const withTarget = (path: string) => [path, call.facts?.realPaths?.[path]];
+  switch (action.kind) {
+    case "edit":
+      return editedPaths(action).map(withTarget);
+    case "read":
+      return [withTarget(action.path)];
+    case "fetch":
+      return [[action.protocol, action.host, action.command && normaliseCommand(action.command)]];
+    case "command":
+    case "mcp":
+    case "permission":
+      return [normalise(call, action)];
+    case "other":
+      return action.malformed ? [] : [normalise(call, action)];
+    case "terminal-input":
+    case "question":
+    case "plan":
+      return [];
+  }
+}
+
+/** What "allow for this session" remembers. A later call is covered when it has keys and all are remembered. */
+export function grantKeys(call: Call, action: Action): string[] {
+  const sandbox = [leavesSandbox(call, action, "asking"), call.input.additional_permissions];
+  return grantSubjects(call, action).map((subject) => canonical([action.kind, subject, sandbox]));
+}

@@ -1,0 +1,62 @@
+import type { Action, Call } from "./action";
+import { familyOf, type KnownTool } from "./families";
+import { placeOf } from "./paths";
+import { parseCommand, parseMonitor, parseTerminalInput } from "./tools/command";
+import { parsePlan, parseQuestions } from "./tools/dialogue";
+import { parseApplyPatch, parseEdit, parseNotebookEdit, parseWrite } from "./tools/edit";
+import { parseWebFetch } from "./tools/fetch";
+import { MalformedInput, optionalText, type ToolParser } from "./tools/input";
+import { parsePermissionRequest } from "./tools/permission";
+import { parseGlob, parseGrep, readerOf } from "./tools/read";
+
+const parseSubagent: ToolParser = ({ input }) => ({
+  kind: "other",
+  subject: optionalText(input.subagent_type) ?? "general-purpose",
+});
+
+const PARSERS: Record<KnownTool, ToolParser> = {
+  Bash: parseCommand,
+  Monitor: parseMonitor,
+  PowerShell: parseCommand,
+  shell: parseCommand,
+  shell_command: parseCommand,
+  exec_command: parseCommand,
+  write_stdin: parseTerminalInput,
+  Edit: parseEdit,
+  MultiEdit: parseEdit,
+  Write: parseWrite,
+  NotebookEdit: parseNotebookEdit,
+  apply_patch: parseApplyPatch,
+  Read: readerOf("file_path"),
+  NotebookRead: readerOf("notebook_path"),
+  LS: readerOf("path"),
+  view_image: readerOf("path"),
+  Grep: parseGrep,
+  Glob: parseGlob,
+  WebFetch: parseWebFetch,
+  request_permissions: parsePermissionRequest,
+  AskUserQuestion: parseQuestions,
+  request_user_input: parseQuestions,
+  ExitPlanMode: parsePlan,
+  Agent: parseSubagent,
+  Task: parseSubagent,
+  Skill: ({ input }) => ({ kind: "other", subject: optionalText(input.skill)?.replace(/^\//, "") }),
+};
+
+function parseUnlisted({ tool, input }: Call): Action {
+  const [prefix, server, ...name] = tool.split("__");
+  if (prefix !== "mcp" || !server || name.length === 0) return { kind: "other" };
+  return { kind: "mcp", server, name: name.join("__"), arguments: input };
+}
+
+/** What a call would do. Never throws: ill-formed input for a known tool is `other`, marked `malformed`. */
+export function parseAction(call: Call): Action {
+  try {
+    return familyOf(call.tool) ? PARSERS[call.tool as KnownTool](call, placeOf(call)) : parseUnlisted(call);
+  } catch (error) {
+    return {
+      kind: "other",
+      malformed: error instanceof MalformedInput ? error.message : "it cannot be read",
+    };
+  }
+}

@@ -1,0 +1,54 @@
+import { createScanner } from "jsonc-parser";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+
+export type KeyPath = readonly PropertyKey[];
+
+export interface PolicyDocument {
+  yaml: Document;
+  /** The line of a value, or of the nearest thing around it. `innerLine` counts within a text. */
+  lineOf(path: KeyPath, innerLine?: number): number | undefined;
+  lineAt(offset: number): number;
+}
+
+const [LINE_COMMENT, BLOCK_COMMENT, END] = [12, 13, 17];
+
+/** JSON's comments as YAML's, on the same lines. */
+function convertComments(json: string): string {
+  const scanner = createScanner(json);
+  let converted = "";
+  for (let token: number = scanner.scan(); token !== END; token = scanner.scan()) {
+    const text = json.slice(scanner.getTokenOffset(), scanner.getPosition());
+    if (token === LINE_COMMENT) converted += ` #${text.slice(2)}`;
+    else converted += token === BLOCK_COMMENT ? text.replace(/[^\n]/g, " ") : text;
+  }
+  return converted;
+}
+
+/** Text without the marks that editors leave: a byte order mark and carriage returns. */
+export const cleanText = (text: string): string => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+
+/** Reads YAML, JSON, or JSON with comments. */
+export function readDocument(text: string): PolicyDocument {
+  const clean = cleanText(text);
+  const source = /^\s*(?:\/[/*]|\{\s*["/}])/.test(clean) ? convertComments(clean) : clean;
+  const lineCounter = new LineCounter();
+  const yaml = parseDocument(source, { lineCounter, prettyErrors: false });
+  const lineAt = (offset: number) => lineCounter.linePos(offset).line;
+
+  function lineOf(path: KeyPath, innerLine?: number): number | undefined {
+    let node: unknown = yaml.contents;
+    let offset = isNode(node) ? node.range?.[0] : undefined;
+    for (const key of path) {
+      const pair =
+        isMap(node) && node.items.find((item) => isScalar(item.key) && String(item.key.value) === key);
+      node = pair ? pair.value : isSeq(node) ? node.items[Number(key)] : undefined;
+      const located = pair ? pair.key : node;
+      if (isNode(located)) offset = located.range?.[0];
+    }
+    if (innerLine && isScalar(node) && node.type === "BLOCK_LITERAL" && node.range) {
+      return lineAt(node.range[0]) + innerLine;
+    }
+    return offset === undefined ? undefined : lineAt(offset);
+  }
+  return { yaml, lineOf, lineAt };
+}

@@ -1,0 +1,66 @@
+import { loadExecpolicy } from "../execpolicy/load";
+import type { KeyPath } from "../policy/document";
+import type { Policy } from "../policy/schema";
+import { parseClaudeRule } from "./claude-syntax";
+import type { ReviewRequirement, Verdict } from "./ruling";
+import { RuleSyntaxError, type Target } from "./target";
+
+interface Located {
+  path: KeyPath;
+  /** The line within `execpolicy`. */
+  innerLine?: number;
+}
+
+export interface WrittenRule extends Located {
+  verdict: Verdict;
+  text: string;
+  target: Target;
+  justification?: string;
+  review?: ReviewRequirement;
+}
+
+export interface WrittenRules {
+  rules: WrittenRule[];
+  /** From `host_executable`: the paths that count as each program. */
+  executables: Map<string, string[]>;
+  faults: (Located & { message: string })[];
+}
+
+/** Every rule of a policy, in both syntaxes, and whatever is wrong with them. */
+export function readRules(policy: Policy): WrittenRules {
+  const written: WrittenRules = { rules: [], executables: new Map(), faults: [] };
+
+  function attempt(path: KeyPath, read: () => void): void {
+    try {
+      read();
+    } catch (error) {
+      if (!(error instanceof RuleSyntaxError)) throw error;
+      written.faults.push({ path, innerLine: error.line, message: error.message });
+    }
+  }
+  const addClaudeRule = (path: KeyPath, text: string, verdict: Verdict, review?: ReviewRequirement) =>
+    attempt(path, () =>
+      written.rules.push({ path, text, verdict, review, target: parseClaudeRule(text, verdict) }),
+    );
+
+  for (const verdict of ["deny", "ask", "allow"] as const) {
+    for (const [index, text] of policy.permissions?.[verdict]?.entries() ?? []) {
+      addClaudeRule(["permissions", verdict, index], text, verdict);
+    }
+  }
+  for (const [position, { match, ...terms }] of policy.reviews?.entries() ?? []) {
+    const { approvals = 1, from, excludeOwner = false, passkey = false, breakGlass = false } = terms;
+    for (const [index, rule] of match.entries()) {
+      const review = { rule, approvals, from, excludeOwner, passkey, breakGlass };
+      addClaudeRule(["reviews", position, "match", index], rule, "ask", review);
+    }
+  }
+  attempt(["execpolicy"], () => {
+    if (!policy.execpolicy) return;
+    const { rules, executables } = loadExecpolicy(policy.execpolicy);
+    written.executables = executables;
+    for (const { line, ...rule } of rules)
+      written.rules.push({ ...rule, path: ["execpolicy"], innerLine: line });
+  });
+  return written;
+}

@@ -1,0 +1,40 @@
+import type { PathPattern } from "./path-pattern";
+import type { Wildcard } from "./wildcard";
+
+export type Access = "read" | "edit";
+
+/** Claude Code's `Bash(…)`: text with wildcards. */
+export interface TextTarget {
+  kind: "command";
+  dialect: "posix" | "powershell";
+  pattern: Wildcard;
+  /** For `x *`, which also matches `x` alone. */
+  bare?: string;
+}
+
+/** Codex's `prefix_rule`: the alternatives for each leading word. */
+export interface PrefixTarget {
+  kind: "prefix";
+  words: string[][];
+  ignoreCase: boolean;
+}
+
+/** What a rule is about, in either syntax. */
+export type Target =
+  | TextTarget
+  | PrefixTarget
+  | { kind: "tool"; name: Wildcard; subject?: Wildcard }
+  | { kind: "path"; access: Access; pattern: PathPattern }
+  | { kind: "host"; name: Wildcard; protocol?: string }
+  /** Valid, but it can never match. */
+  | { kind: "nothing"; reason: string };
+
+/** A rule cannot be read. The message is for its author. */
+export class RuleSyntaxError extends Error {
+  constructor(
+    message: string,
+    readonly line?: number,
+  ) {
+    super(message);
+  }
+}
