@@ -3,5 +3,22 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
-  test: { include: ["{core,server,agent,cli,components,scripts}/**/*.test.ts"], testTimeout: 60_000 },
+  test: {
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    projects: [
+      {
+        extends: true,
+        test: { name: "unit", include: ["{core,agent,cli,app,components,bench}/**/*.test.{ts,tsx}"] },
+      },
+      {
+        extends: true,
+        test: {
+          name: "server",
+          include: ["{server,scripts}/**/*.test.ts"],
+          globalSetup: "server/database/testing/global-setup.ts",
+        },
+      },
+    ],
+  },
 });

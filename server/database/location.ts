@@ -1,0 +1,41 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import { Problem } from "@/core/problem";
+import { isListening, socketDirectory } from "./unix-socket";
+
+export const SUPERUSER = "countersign";
+export const SOCKET_NAME = ".s.PGSQL.5432";
+
+export const isRoot = () => process.getuid?.() === 0;
+
+export function defaultDataDir(): string {
+  if (process.env.COUNTERSIGN_DATA_DIR) return resolve(process.env.COUNTERSIGN_DATA_DIR);
+  return isRoot() ? "/var/lib/countersign" : envPaths("countersign", { suffix: "" }).data;
+}
+
+export const clusterDirOf = (dataDir: string) => resolve(dataDir, "postgres");
+
+/** The socket lies inside the cluster's own 0700 folder, so reaching it is the authentication. */
+export function addressOf(clusterDir: string): { url: string; socketPath: string } {
+  const host = socketDirectory(clusterDir);
+  return {
+    url: `postgresql://${SUPERUSER}@localhost:5432/postgres?host=${encodeURIComponent(host)}&sslmode=disable`,
+    socketPath: join(host, SOCKET_NAME),
+  };
+}
+
+/** Where a command on the server's host finds the database of the running server. */
+export async function databaseUrlOf(dataDir: string): Promise<string> {
+  if (process.env.DATABASE_URL) return process.env.DATABASE_URL;
+  const clusterDir = clusterDirOf(dataDir);
+  if (existsSync(clusterDir)) {
+    const { url, socketPath } = addressOf(clusterDir);
+    if (await isListening(socketPath)) return url;
+  }
+  throw new Problem(
+    "unavailable",
+    `No server is running on the data directory ${resolve(dataDir)}. ` +
+      "Start it, then run this as the same user and with the same --data-dir or DATABASE_URL.",
+  );
+}
