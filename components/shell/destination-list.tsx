@@ -1,0 +1,38 @@
+import { clsx } from "clsx";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import { type Destination, isAt } from "./navigation";
+
+interface Props {
+  destinations: Destination[];
+  onNavigate?(): void;
+}
+
+export function DestinationList({ destinations, onNavigate }: Props) {
+  const path = usePathname();
+  const firstSetting = destinations.find(({ group }) => group === "settings");
+  return (
+    <ul className="space-y-0.5">
+      {destinations.map((destination) => (
+        <li key={destination.href}>
+          {destination === firstSetting && (
+            <p className="px-3 pt-5 pb-1.5 text-xs font-medium text-muted">Settings</p>
+          )}
+          <Link
+            href={destination.href}
+            prefetch={false}
+            onClick={onNavigate}
+            aria-current={isAt(destination, path) ? "page" : undefined}
+            className={clsx(
+              "flex h-12 items-center gap-3 rounded-lg px-3 font-medium md:h-9 md:text-muted",
+              "hover:text-ink aria-[current]:bg-line/70 aria-[current]:text-ink",
+            )}
+          >
+            <destination.icon className="size-4" />
+            {destination.label}
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,19 @@
+import { History, Inbox, type LucideIcon } from "lucide-react";
+import type { Permission } from "@/core/access";
+
+export interface Destination {
+  label: string;
+  href: string;
+  icon: LucideIcon;
+  needs: Permission;
+  group: "work" | "settings";
+}
+
+/** In order of use: a phone's bottom bar holds the first few, and "More" the rest. */
+export const destinations: Destination[] = [
+  { label: "Inbox", href: "/", icon: Inbox, needs: "read", group: "work" },
+  { label: "History", href: "/history", icon: History, needs: "read", group: "work" },
+];
+
+export const isAt = ({ href }: Destination, path: string): boolean =>
+  path === href || path.startsWith(href === "/" ? "/requests/" : `${href}/`);
