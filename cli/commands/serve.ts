@@ -1,0 +1,69 @@
+import { resolve } from "node:path";
+import type { ServeOptions } from "@/server/config";
+import { startCluster } from "@/server/database/cluster";
+import { withConnection } from "@/server/database/connection";
+import { lockDataDir } from "@/server/database/data-dir-lock";
+import { defaultDataDir } from "@/server/database/location";
+
+type Options = Omit<ServeOptions, "databaseUrl" | "dataDir"> & { dataDir?: string };
+
+/** After this a stop is forced, which loses nothing: whatever was acknowledged is already stored. */
+const STOP_LIMIT_MS = 10_000;
+
+const report = (step: string) => console.error(`${step}…`);
+
+export async function runServer(options: Options): Promise<void> {
+  const dataDir = resolve(options.dataDir ?? defaultDataDir());
+  const unlock = await lockDataDir(dataDir);
+  // Postgres starts in its own process while this one loads the server's code.
+  const [database, { serve }] = await Promise.all([openDatabase(dataDir), import("@/server/main")]);
+  try {
+    const server = await serve({ ...options, dataDir, databaseUrl: database.url }).catch((error) => {
+      throw explainListenFailure(error, options);
+    });
+    const stopRequested = nextStopSignal();
+    console.log(`Countersign is ready at ${server.url}`);
+    await stopRequested;
+    setTimeout(() => process.exit(1), STOP_LIMIT_MS);
+    await server.close();
+  } finally {
+    await database.stop();
+    unlock();
+  }
+  process.exit(0);
+}
+
+async function openDatabase(dataDir: string): Promise<{ url: string; stop(): Promise<void> }> {
+  const url = process.env.DATABASE_URL;
+  if (!url) return startCluster(dataDir, report);
+  if (!/^postgres(ql)?:\/\//.test(url)) {
+    throw new Error("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE.");
+  }
+  await withConnection(url, async () => {}).catch((cause) => {
+    throw new Error(`Could not connect to the database in DATABASE_URL: ${cause.message || cause.code}`, {
+      cause,
+    });
+  });
+  return { url, stop: async () => {} };
+}
+
+/** The handlers stay, because Ctrl-C under npm arrives twice: from the terminal, and passed on by npm. */
+function nextStopSignal(): Promise<unknown> {
+  return new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+}
+
+function explainListenFailure(error: NodeJS.ErrnoException, { host, port }: Options): Error {
+  if (error.syscall !== "listen" && error.syscall !== "getaddrinfo") return error;
+  switch (error.code) {
+    case "EADDRINUSE":
+      return new Error(
+        `Port ${port} is already in use on ${host}. Stop what uses it, or pass a different --port.`,
+      );
+    case "EACCES":
+      return new Error(`This user may not listen on port ${port}. Pass a --port above 1023.`);
+    default:
+      return new Error(
+        `Could not listen on ${host} (${error.code}). Pass one of this machine's addresses as --host.`,
+      );
+  }
+}

@@ -1,0 +1,11 @@
+#!/usr/bin/env node
+import { registerAgentCommands } from "./agent-commands";
+import { createProgram, runProgram } from "./program";
+import { registerServeCommand } from "./serve-command";
+
+runProgram(
+  createProgram("One queue in which a team approves what its coding agents want to do.", [
+    registerServeCommand,
+    registerAgentCommands,
+  ]),
+);

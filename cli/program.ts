@@ -1,0 +1,32 @@
+import { Command } from "commander";
+import { version } from "../package.json";
+
+const EXIT_FAILURE = 1;
+const EXIT_USAGE = 2;
+
+export type CommandGroup = (program: Command) => void;
+
+/** Each group only describes its commands, and imports a command's code when that one is run. */
+export function createProgram(description: string, groups: CommandGroup[]): Command {
+  const program = new Command("countersign")
+    .description(description)
+    .version(version)
+    .showHelpAfterError("Add --help for usage and an example.")
+    .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "countersign:")) })
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT_USAGE));
+  for (const register of groups) register(program);
+  return program;
+}
+
+export function runProgram(program: Command): void {
+  // A reader such as `head` may close the pipe early. That needs no message, but is no success either.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") console.error(`countersign: ${error.message}`);
+    process.exit(EXIT_FAILURE);
+  });
+  program.parseAsync().catch((error) => {
+    if (process.env.COUNTERSIGN_LOG_LEVEL === "debug") console.error(error);
+    console.error(`countersign: ${error instanceof Error ? error.message : error}`);
+    process.exitCode = EXIT_FAILURE;
+  });
+}

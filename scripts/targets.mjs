@@ -1,0 +1,80 @@
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { make } from "./freshness.mjs";
+import { root, run } from "./steps.mjs";
+
+const COMMON_INPUTS = ["package.json", "package-lock.json", "tsconfig.json", "scripts/targets.mjs", "core"];
+
+export const databaseClient = {
+  title: "Generating the database client",
+  inputs: ["prisma/schema", "package-lock.json"],
+  output: "server/database/generated",
+  work: () => run(process.execPath, ["scripts/generate.mjs"]),
+};
+
+const commandLine = {
+  title: "Building the server",
+  inputs: [...COMMON_INPUTS, "cli", "server", "agent"],
+  output: "dist",
+  work: buildCommandLine,
+};
+
+const agentBundle = {
+  title: "Building the agent bundle",
+  inputs: [...COMMON_INPUTS, "cli", "agent", "scripts/build-agent.mjs"],
+  output: "dist/agent",
+  work: async () => (await import("./build-agent.mjs")).buildAgent(),
+};
+
+const pages = {
+  title: "Building the pages (the slowest step)",
+  inputs: [
+    ...COMMON_INPUTS,
+    "app",
+    "components",
+    "server/accessor.ts",
+    "next.config.mjs",
+    "postcss.config.mjs",
+    "proxy.ts",
+  ],
+  output: ".next",
+  work: buildPages,
+};
+
+/** Builds whatever is missing or out of date. */
+export async function build({ withPages = true } = {}) {
+  for (const target of [databaseClient, commandLine, agentBundle]) await make(target);
+  if (withPages) await make(pages);
+}
+
+async function buildCommandLine() {
+  const esbuild = await import("esbuild");
+  const outdir = join(root, "dist");
+  const { metafile } = await esbuild.build({
+    absWorkingDir: root,
+    entryPoints: ["cli/countersign.ts"],
+    outdir,
+    bundle: true,
+    // Each `import()` becomes a chunk, so a command loads only its own code.
+    splitting: true,
+    packages: "external",
+    platform: "node",
+    target: "node20",
+    format: "esm",
+    metafile: true,
+    logLevel: "warning",
+  });
+  const isStale = (/** @type {string} */ name) => name.endsWith(".js") && !metafile.outputs[`dist/${name}`];
+  for (const name of readdirSync(outdir).filter(isStale)) rmSync(join(outdir, name));
+}
+
+async function buildPages() {
+  await run(process.execPath, ["node_modules/next/dist/bin/next", "build"], {
+    env: { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" },
+    quiet: true,
+  });
+  // Next reaches such packages through symbolic links, which `npm pack` drops: the page would fail only once installed.
+  const linked = join(root, ".next/node_modules");
+  const packages = existsSync(linked) ? readdirSync(linked) : [];
+  if (packages.length > 0) throw new Error(`A page imports a server-only package: ${packages.join(", ")}`);
+}
