@@ -1,0 +1,23 @@
+import type { Machine, Person } from "@/core/wire/principal";
+import type { Prisma } from "@/server/database/generated/client";
+
+export const WITH_TEAMS = { memberships: { select: { teamId: true }, orderBy: { teamId: "asc" } } } as const;
+export const ACTIVE = { retiredAt: null } as const;
+
+export type PersonRow = Prisma.PersonGetPayload<{ include: typeof WITH_TEAMS }>;
+
+export const personOf = ({ id, name, role, memberships }: PersonRow): Person => ({
+  kind: "person",
+  id,
+  name,
+  role,
+  teamIds: memberships.map(({ teamId }) => teamId),
+});
+
+export const machineOf = ({ id, name, teamId, ownerId }: Omit<Machine, "kind">): Machine => ({
+  kind: "machine",
+  id,
+  name,
+  teamId,
+  ownerId,
+});

@@ -1,0 +1,58 @@
+import { randomBytes } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { Problem } from "@/core/problem";
+import { bearerToken } from "@/server/accounts/credential";
+import type { Config } from "@/server/config";
+import { API_POLICY, fixedHeaders, pagePolicy } from "./headers";
+import { isForeign, knownHosts } from "./origins";
+
+/** What stands between a browser and everything else. */
+export interface Guard {
+  /** Sets the security headers. When it answers false, it has written the refusal. */
+  admit(request: IncomingMessage, response: ServerResponse): boolean;
+  admitsSocket(request: IncomingMessage): boolean;
+}
+
+const POLICY_HEADER = "content-security-policy";
+const READS = new Set(["GET", "HEAD"]);
+
+const UNKNOWN_HOST =
+  "This server does not answer to that host name. Start it with --public-url set to the address that you use.";
+const FOREIGN_PAGE =
+  "This request came from another site. Behind a proxy, start the server with --public-url set to the address that you use.";
+
+function refuse(response: ServerResponse, detail: string): false {
+  const problem = new Problem("forbidden", detail).toDocument();
+  response.writeHead(problem.status, { "content-type": "application/problem+json" });
+  response.end(JSON.stringify(problem));
+  return false;
+}
+
+export function createGuard(config: Config): Guard {
+  const isKnownHost = knownHosts(config);
+  const alwaysSent = fixedHeaders(config);
+
+  return {
+    admit(request, response) {
+      const { headers, method = "GET", url = "/" } = request;
+      const isApi = url.startsWith("/api/");
+      // No browser adds a bearer token by itself, so none of what follows concerns such a call.
+      if (isApi && bearerToken(headers.authorization)) return true;
+
+      const policy = isApi ? API_POLICY : pagePolicy(randomBytes(16).toString("base64"));
+      response.setHeaders(alwaysSent).setHeader(POLICY_HEADER, policy);
+      // Next reads the nonce for its scripts from the request.
+      headers[POLICY_HEADER] = policy;
+
+      if (url !== "/healthz" && !isKnownHost(headers.host)) return refuse(response, UNKNOWN_HOST);
+      if (!READS.has(method) && isForeign(config, headers)) return refuse(response, FOREIGN_PAGE);
+      return true;
+    },
+
+    admitsSocket({ headers }) {
+      if (isForeign(config, headers)) return false;
+      const fromBrowser = headers.origin !== undefined || headers.cookie !== undefined;
+      return !fromBrowser || isKnownHost(headers.host);
+    },
+  };
+}
