@@ -1,0 +1,31 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { scratchDir } from "@/server/database/testing/scratch-dir";
+import { isInstalled } from "./dependencies.mjs";
+import { root } from "./steps.mjs";
+
+const locked = {
+  "": { version: "1.0.0" },
+  "node_modules/a": { version: "2.0.0" },
+  "node_modules/a-darwin": { version: "2.0.0", optional: true },
+};
+
+test.each([
+  ["never installed", undefined, false],
+  ["a package is missing", {}, false],
+  ["another version is there", { "node_modules/a": { version: "1.9.0" } }, false],
+  ["only another platform's package is missing", { "node_modules/a": { version: "2.0.0" } }, true],
+])("%s", (_case, packages, expected) => {
+  const directory = scratchDir();
+  mkdirSync(join(directory, "node_modules"));
+  writeFileSync(join(directory, "package-lock.json"), JSON.stringify({ packages: locked }));
+  if (packages)
+    writeFileSync(join(directory, "node_modules/.package-lock.json"), JSON.stringify({ packages }));
+
+  expect(isInstalled(directory)).toBe(expected);
+});
+
+test.each(["package-lock.json", "e2e/agents/package-lock.json"])("%s works with any registry", (file) => {
+  expect(readFileSync(join(root, file), "utf8")).not.toContain('"resolved"');
+});
