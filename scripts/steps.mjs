@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { interruptWhenOrphaned } from "../server/watchdog.mjs";
 
 // These scripts run on a fresh clone, so they may import packages only after installing them.
 
@@ -34,17 +35,11 @@ export async function run(program, args, { cwd = root, env = {}, quiet = false }
   /** @type {Buffer[]} */
   const output = [];
   for (const stream of [child.stdout, child.stderr]) stream?.on("data", (chunk) => output.push(chunk));
-  const stopChild = () => child.kill();
-  const stopBoth = () => process.exit(1);
-  process.on("exit", stopChild).on("SIGTERM", stopBoth);
-  try {
-    const [code] = await once(child, "close");
-    if (code === 0) return;
-    process.stderr.write(Buffer.concat(output));
-    throw new Error(`This failed: ${[program, ...args].join(" ")}`);
-  } finally {
-    process.off("exit", stopChild).off("SIGTERM", stopBoth);
-  }
+  interruptWhenOrphaned(child);
+  const [code] = await once(child, "close");
+  if (code === 0) return;
+  process.stderr.write(Buffer.concat(output));
+  throw new Error(`This failed: ${[program, ...args].join(" ")}`);
 }
 
 /**

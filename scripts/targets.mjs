@@ -9,7 +9,7 @@ export const databaseClient = {
   title: "Generating the database client",
   inputs: ["prisma/schema", "package-lock.json"],
   output: "server/database/generated",
-  work: () => run(process.execPath, ["scripts/generate.mjs"]),
+  work: () => run(process.execPath, ["scripts/generate.mjs"], { quiet: true }),
 };
 
 const commandLine = {

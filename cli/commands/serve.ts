@@ -16,8 +16,9 @@ export async function runServer(options: Options): Promise<void> {
   const dataDir = resolve(options.dataDir ?? defaultDataDir());
   const unlock = await lockDataDir(dataDir);
   // Postgres starts in its own process while this one loads the server's code.
-  const [database, { serve }] = await Promise.all([openDatabase(dataDir), import("@/server/main")]);
+  const starting = openDatabase(dataDir);
   try {
+    const [database, { serve }] = await Promise.all([starting, import("@/server/main")]);
     const server = await serve({ ...options, dataDir, databaseUrl: database.url }).catch((error) => {
       throw explainListenFailure(error, options);
     });
@@ -27,7 +28,7 @@ export async function runServer(options: Options): Promise<void> {
     setTimeout(() => process.exit(1), STOP_LIMIT_MS);
     await server.close();
   } finally {
-    await database.stop();
+    await (await starting).stop();
     unlock();
   }
   process.exit(0);

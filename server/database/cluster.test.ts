@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -54,6 +55,11 @@ test("what was stored survives each way that Postgres can end", async () => {
   const second = await start(dataDir);
   expect(await query(second.url, "TABLE kept")).toEqual([{ one: 1 }]);
   await second.stop();
+
+  // A plain copy changes the owner, and may open the folder to others.
+  const copy = join(scratchDir(), "copy");
+  execFileSync("sh", ["-c", 'cp -R "$0" "$1" && chmod 755 "$1/postgres"', dataDir, copy]);
+  expect(await query((await start(copy)).url, "TABLE kept")).toEqual([{ one: 1 }]);
 
   writeFileSync(join(dataDir, "postgres/postgresql.auto.conf"), "shared_buffers = plenty");
   await expect(startCluster(dataDir)).rejects.toThrow(/did not start.*shared_buffers/s);

@@ -1,12 +1,13 @@
-import { chownSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { logger } from "@/server/logger";
 import { withConnection } from "./connection";
 import { installPrograms } from "./install-programs";
 import { addressOf, clusterDirOf, SOCKET_NAME, SUPERUSER } from "./location";
+import { handOver } from "./ownership";
 import { failure, type Launch, launch, type PostgresProcess } from "./postgres-process";
-import { clusterMajorOf, findPrograms, postgresProcessOptions } from "./programs";
+import { clusterMajorOf, findPrograms } from "./programs";
 import { isListening } from "./unix-socket";
 
 export interface Cluster {
@@ -24,6 +25,7 @@ const SETTINGS = [
   "listen_addresses=",
   "port=5432",
   "unix_socket_directories=.",
+  "unix_socket_permissions=0700",
   "fsync=on",
   "synchronous_commit=on",
   "log_checkpoints=off",
@@ -47,6 +49,7 @@ export async function startCluster(
     report(`Creating a Postgres ${programs.major} database in ${options.clusterDir}`);
     await createCluster(dataDir, options);
   }
+  handOver(options.clusterDir);
   const address = addressOf(options.clusterDir);
   const start = () => startPostgres(address, options);
   return { url: address.url, stop: keepRunning(await start(), start) };
@@ -58,8 +61,7 @@ async function createCluster(dataDir: string, options: Launch): Promise<void> {
     rmSync(join(dataDir, name), { recursive: true, force: true, maxRetries: 5 });
   }
   const draft = mkdtempSync(resolve(dataDir, DRAFT_PREFIX));
-  const { uid = -1, gid = -1 } = postgresProcessOptions();
-  chownSync(draft, uid, gid);
+  handOver(draft);
   // Byte order never changes with the system's libraries; the character type makes ILIKE fold more than ASCII.
   const characterType = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
   const args = ["-U", SUPERUSER, "--auth=trust", "-E", "UTF8", "--locale=C", `--lc-ctype=${characterType}`];

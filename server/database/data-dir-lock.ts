@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { accessSync, constants, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -17,9 +17,7 @@ const LONGEST_PAUSE_MS = 100;
  * and the kernel drops the claim of a process that is killed.
  */
 export async function lockDataDir(dataDir: string, patienceMs = PATIENCE_MS): Promise<() => void> {
-  const claimsDir = resolve(dataDir, "lock");
-  mkdirSync(claimsDir, { recursive: true, mode: 0o700 });
-  const directory = socketDirectory(claimsDir);
+  const directory = socketDirectory(makeClaimsDir(resolve(dataDir)));
   const deadline = Date.now() + patienceMs;
   while (true) {
     const name = `${process.pid}-${randomBytes(4).toString("hex")}`;
@@ -36,6 +34,21 @@ export async function lockDataDir(dataDir: string, patienceMs = PATIENCE_MS): Pr
       );
     }
     await sleep(Math.random() * LONGEST_PAUSE_MS);
+  }
+}
+
+function makeClaimsDir(dataDir: string): string {
+  const claimsDir = join(dataDir, "lock");
+  try {
+    mkdirSync(claimsDir, { recursive: true, mode: 0o700 });
+    accessSync(claimsDir, constants.W_OK);
+    return claimsDir;
+  } catch (error) {
+    throw new Problem(
+      "unavailable",
+      `Cannot use ${dataDir} as the data directory (${(error as NodeJS.ErrnoException).code}). ` +
+        "Pass a --data-dir that is a folder which this user owns or may create.",
+    );
   }
 }
 

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Problem } from "@/core/problem";
+import { interruptWhenOrphaned } from "@/server/watchdog.mjs";
 import { isRoot } from "./location";
 import { type Programs, postgresProcessOptions } from "./programs";
 
@@ -38,18 +39,8 @@ export function launch(
   const ended = new Promise<number | null>((resolve) => {
     child.on("exit", resolve).on("error", () => resolve(null));
   });
-  interruptWhenOrphaned({ child, ended });
+  interruptWhenOrphaned(child);
   return { child, ended };
-}
-
-/** The shell's `read` fails when our end of the pipe closes, which happens even after `kill -9`. */
-function interruptWhenOrphaned({ child, ended }: PostgresProcess): void {
-  const watchdog = spawn("/bin/sh", ["-c", 'read line || kill -INT "$0"', String(child.pid)], {
-    stdio: ["pipe", "ignore", "ignore"],
-    detached: true,
-  });
-  watchdog.stdin.on("error", () => {});
-  void ended.then(() => watchdog.stdin.end("\n"));
 }
 
 const QUOTED_LOG_LINES = 6;
