@@ -1,27 +1,22 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import which from "which";
-import { installPrograms } from "@/server/database/install-programs";
+import { findConda, installPrograms, isOnPath } from "@/server/database/install-programs";
 import { isRoot } from "@/server/database/location";
 import { findPrograms } from "@/server/database/programs";
 import { findChromium } from "./chromium.mjs";
 import { root, run, step } from "./steps.mjs";
 
-const onPath = (program: string) => () => which.sync(program, { nothrow: true });
-
 /** Stands in for a data directory, so that a Postgres from conda-forge is installed once for all tests. */
 const cacheDir = join(root, "node_modules/.cache/countersign");
 
-const hasConda = () => ["micromamba", "mamba", "conda"].some((program) => onPath(program)());
-
 const NEEDS = [
-  { apt: "postgresql", brew: "postgresql@18", find: () => findPrograms(cacheDir) ?? hasConda() },
+  { apt: "postgresql", brew: "postgresql@18", find: () => findPrograms(cacheDir) ?? findConda() },
   { apt: "chromium", brew: "google-chrome", find: findChromium },
-  { apt: "tmux", brew: "tmux", find: onPath("tmux") },
-  { apt: "git", brew: "git", find: onPath("git") },
-  { apt: "curl", brew: "curl", find: onPath("curl") },
-  { apt: "procps", find: onPath("ps") },
-  { apt: "bubblewrap", find: onPath("bwrap") },
+  { apt: "tmux", brew: "tmux", find: () => isOnPath("tmux") },
+  { apt: "git", brew: "git", find: () => isOnPath("git") },
+  { apt: "curl", brew: "curl", find: () => isOnPath("curl") },
+  { apt: "procps", find: () => isOnPath("ps") },
+  { apt: "bubblewrap", find: () => isOnPath("bwrap") },
 ];
 
 /** Installs the system programs that the tests drive, and returns the settings that point at them. */
@@ -34,7 +29,7 @@ export async function installTestPrograms(): Promise<Record<string, string>> {
 }
 
 async function install(manager: "apt" | "brew", packages: string[]): Promise<void> {
-  if (!onPath(manager)()) throw new Error(`The tests need these programs: ${packages.join(", ")}.`);
+  if (!isOnPath(manager)) throw new Error(`The tests need these programs: ${packages.join(", ")}.`);
   if (manager === "brew") return run("brew", ["install", ...packages]);
   const apt = `${isRoot() ? "" : "sudo "}DEBIAN_FRONTEND=noninteractive apt-get`;
   const line = `${apt} update && ${apt} install -y --no-install-recommends ${packages.join(" ")}`;

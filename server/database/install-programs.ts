@@ -1,14 +1,26 @@
-import { spawnSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
 import which from "which";
 import { Problem } from "@/core/problem";
+import { interruptWhenOrphaned } from "@/server/watchdog.mjs";
 import { isRoot } from "./location";
-import { clusterMajorOf, condaPrefixOf, findPrograms, OLDEST_POSTGRES, type Programs } from "./programs";
+import {
+  clusterMajorOf,
+  condaDirOf,
+  findPrograms,
+  INSTALLED_MARK,
+  OLDEST_POSTGRES,
+  type Programs,
+} from "./programs";
 
-const HOMEBREW_MAJOR = 18;
+const PREFERRED_MAJOR = 18;
 
-const isInstalled = (program: string) => which.sync(program, { nothrow: true }) !== null;
+export const isOnPath = (program: string) => which.sync(program, { nothrow: true }) !== null;
+
+export const findConda = () => ["micromamba", "mamba", "conda"].find(isOnPath);
 
 /** Gets a distribution's build of Postgres with the package manager at hand, or says which line to run. */
 export async function installPrograms(dataDir: string, report: (step: string) => void): Promise<Programs> {
@@ -20,11 +32,11 @@ export async function installPrograms(dataDir: string, report: (step: string) =>
     throw new Problem("invalid", `${needed} is not in COUNTERSIGN_POSTGRES_BIN. Correct or unset it.`);
   }
 
-  const conda = ["micromamba", "mamba", "conda"].find(isInstalled);
+  const conda = findConda();
   if (conda) {
-    const prefix = condaPrefixOf(dataDir);
+    const prefix = join(condaDirOf(dataDir), String(major ?? PREFERRED_MAJOR));
     report(`Installing Postgres from conda-forge into ${prefix}`);
-    installWithConda(conda, prefix, major);
+    await installWithConda(conda, prefix, major ?? PREFERRED_MAJOR);
     const programs = findPrograms(dataDir);
     if (programs) return programs;
   }
@@ -40,23 +52,28 @@ export async function installPrograms(dataDir: string, report: (step: string) =>
   throw new Problem("unavailable", `${needed} is not installed. Set DATABASE_URL, or ${remedy}`);
 }
 
-function installWithConda(conda: string, prefix: string, major: number | undefined): void {
-  // Whatever is there is of no use: an interrupted installation, or another major version.
+async function installWithConda(conda: string, prefix: string, major: number): Promise<void> {
   rmSync(prefix, { recursive: true, force: true });
-  const specification = major ? `postgresql=${major}` : `postgresql>=${OLDEST_POSTGRES}`;
   const channel = ["--override-channels", "--channel", "conda-forge"];
-  spawnSync(conda, ["create", "--yes", "--quiet", "--prefix", prefix, ...channel, specification], {
-    stdio: ["ignore", process.stderr, process.stderr],
-  });
+  const installer = spawn(
+    conda,
+    ["create", "--yes", "--quiet", "--prefix", prefix, ...channel, `postgresql=${major}`],
+    {
+      stdio: ["ignore", process.stderr, process.stderr],
+    },
+  );
+  interruptWhenOrphaned(installer);
+  const [code] = await once(installer, "exit");
+  if (code === 0) writeFileSync(join(prefix, INSTALLED_MARK), "");
 }
 
 function systemInstallLine(major: number | undefined): string | undefined {
   const sudo = isRoot() ? "" : "sudo ";
-  if (isInstalled("brew")) return `brew install postgresql@${major ?? HOMEBREW_MAJOR}`;
-  if (isInstalled("apt-get")) {
+  if (isOnPath("brew")) return `brew install postgresql@${major ?? PREFERRED_MAJOR}`;
+  if (isOnPath("apt-get")) {
     return `${sudo}apt-get update && ${sudo}apt-get install -y postgresql${major ? `-${major}` : ""}`;
   }
-  if (isInstalled("dnf")) return `${sudo}dnf install -y postgresql-server postgresql-contrib`;
+  if (isOnPath("dnf")) return `${sudo}dnf install -y postgresql-server postgresql-contrib`;
   return undefined;
 }
 

@@ -9,9 +9,11 @@ export const SOCKET_NAME = ".s.PGSQL.5432";
 
 export const isRoot = () => process.getuid?.() === 0;
 
+export const userDataDir = () => envPaths("countersign", { suffix: "" }).data;
+
 export function defaultDataDir(): string {
   if (process.env.COUNTERSIGN_DATA_DIR) return resolve(process.env.COUNTERSIGN_DATA_DIR);
-  return isRoot() ? "/var/lib/countersign" : envPaths("countersign", { suffix: "" }).data;
+  return isRoot() ? "/var/lib/countersign" : userDataDir();
 }
 
 export const clusterDirOf = (dataDir: string) => resolve(dataDir, "postgres");

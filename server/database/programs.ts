@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import which from "which";
-import { clusterDirOf, isRoot } from "./location";
+import { clusterDirOf, isRoot, userDataDir } from "./location";
 
 export const OLDEST_POSTGRES = 15;
 
@@ -24,9 +24,18 @@ const VERSIONED_PARENTS = [
 ];
 const VERSIONED_NAME = /^(postgresql@?|pgsql-)?\d+$/;
 
-/** Under root, Postgres runs as an account that cannot load programs from the private data directory. */
-export const condaPrefixOf = (dataDir: string) =>
-  isRoot() ? "/var/lib/countersign-programs" : resolve(dataDir, "programs");
+/** Conda writes the path into the programs, in a space of 255 bytes. */
+const LONGEST_CONDA_DIR_BYTES = 240;
+
+export function condaDirOf(dataDir: string): string {
+  // Under root, Postgres runs as an account that cannot load programs from the private data directory.
+  if (isRoot()) return "/var/lib/countersign-programs";
+  const inside = resolve(dataDir, "programs");
+  return Buffer.byteLength(inside) <= LONGEST_CONDA_DIR_BYTES ? inside : join(userDataDir(), "programs");
+}
+
+/** Written last, so that an interrupted installation is not taken for a whole one. */
+export const INSTALLED_MARK = ".installed";
 
 /** The only major version that can open the data directory's cluster, if it has one. */
 export function clusterMajorOf(dataDir: string): number | undefined {
@@ -46,16 +55,19 @@ export function findPrograms(dataDir: string): Programs | undefined {
 function candidateDirectories(dataDir: string): string[] {
   if (process.env.COUNTERSIGN_POSTGRES_BIN) return [resolve(process.env.COUNTERSIGN_POSTGRES_BIN)];
   const onPath = which.sync("postgres", { all: true, nothrow: true }) ?? [];
-  const versioned = VERSIONED_PARENTS.filter((parent) => existsSync(parent)).flatMap((parent) =>
-    readdirSync(parent)
-      .filter((name) => VERSIONED_NAME.test(name))
-      .map((name) => join(parent, name, "bin")),
+  const fromConda = versionedFolders(condaDirOf(dataDir)).filter((prefix) =>
+    existsSync(join(prefix, INSTALLED_MARK)),
   );
+  const installations = [...fromConda, ...VERSIONED_PARENTS.flatMap(versionedFolders)];
   return [
-    join(condaPrefixOf(dataDir), "bin"),
     ...onPath.map((path) => dirname(realpathSync(path))),
-    ...versioned,
+    ...installations.map((folder) => join(folder, "bin")),
   ];
+}
+
+function versionedFolders(parent: string): string[] {
+  const names = existsSync(parent) ? readdirSync(parent) : [];
+  return names.filter((name) => VERSIONED_NAME.test(name)).map((name) => join(parent, name));
 }
 
 /** Runs the server as the account that will use it: a client-only or unreachable installation does not count. */
