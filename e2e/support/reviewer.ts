@@ -1,0 +1,42 @@
+import { expect, type Locator, type Page } from "@playwright/test";
+
+const button = (scope: Locator, name: string) => scope.getByRole("button", { name, exact: true });
+
+/** The oldest card on the page that holds the text and can still be answered. */
+export const waitingCard = (page: Page, text: string | RegExp) =>
+  page
+    .getByRole("article")
+    .filter({ hasText: text, has: page.getByRole("button", { name: "Deny", exact: true }) })
+    .first();
+
+/** Waits for the card, and gives a locator that keeps to this one request. */
+export async function findCard(page: Page, text: string | RegExp) {
+  const id = await waitingCard(page, text).getAttribute("data-request");
+  return page.locator(`article[data-request="${id}"]`);
+}
+
+const untilAnswered = (card: Locator) => expect(button(card, "Deny")).toHaveCount(0);
+
+/** Takes the second tap too, where the card is high risk. */
+export async function allow(page: Page, text: string | RegExp) {
+  const card = await findCard(page, text);
+  const highRisk = await card.getByText("High risk", { exact: true }).isVisible();
+  await button(card, "Allow").click();
+  if (highRisk) await button(card, "Allow anyway").click();
+  await untilAnswered(card);
+}
+
+async function refuse(page: Page, text: string | RegExp, how: string, message?: string) {
+  const card = await findCard(page, text);
+  // The buttons wake when the page has come alive, and text typed before that could be lost.
+  await expect(button(card, how)).toBeEnabled();
+  if (message) await card.getByLabel("Message for the model").fill(message);
+  await button(card, how).click();
+  await untilAnswered(card);
+}
+
+export const deny = (page: Page, text: string | RegExp, message?: string) =>
+  refuse(page, text, "Deny", message);
+
+export const stopTurn = (page: Page, text: string | RegExp, message?: string) =>
+  refuse(page, text, "Stop the turn", message);
