@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 
 const kinds = {
   malformed: [400, "Malformed request"],
@@ -16,14 +16,14 @@ const kinds = {
 export type ProblemKind = keyof typeof kinds;
 
 /** RFC 9457. */
-export const ProblemDocument = z.looseObject({
-  type: z.string(),
-  title: z.string(),
-  status: z.number(),
-  detail: z.string(),
-  retryAfterSeconds: z.number().optional(),
-});
-export type ProblemDocument = z.infer<typeof ProblemDocument>;
+export interface ProblemDocument {
+  type: string;
+  title: string;
+  status: number;
+  detail: string;
+  retryAfterSeconds?: number;
+  [extension: string]: unknown;
+}
 
 /** A refusal that the caller may read. Any other error is a bug or an outage, and its text stays in the log. */
 export class Problem extends Error {

@@ -1,3 +1,6 @@
+import type { z } from "zod";
+import { parseOrRefuse } from "@/core/problem";
+
 export interface ServeOptions {
   port: number;
   host: string;
@@ -12,4 +15,12 @@ export interface Config extends ServeOptions {
   publicUrl: string;
   /** Host settings come from here and never from the web. */
   env: NodeJS.ProcessEnv;
+}
+
+/** Reads a feature's environment variables. An empty one counts as unset, and a wrong one stops the start. */
+export function hostSettings<Schema extends z.ZodType>(
+  { env }: Pick<Config, "env">,
+  schema: Schema,
+): z.output<Schema> {
+  return parseOrRefuse(schema, Object.fromEntries(Object.entries(env).filter(([, value]) => value !== "")));
 }

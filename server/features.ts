@@ -1,4 +1,17 @@
+import { accountsFeature } from "./accounts/feature";
+import { guardianFeature } from "./guardian/feature";
+import { hooksFeature } from "./hooks/feature";
+import { policyFeature } from "./policy/feature";
+import { requestsFeature } from "./requests/feature";
 import type { Feature } from "./service";
+import { sessionsFeature } from "./sessions/feature";
 
 /** Started in this order, and stopped in reverse. */
-export const features: Feature[] = [];
+export const features: Feature[] = [
+  policyFeature,
+  hooksFeature,
+  guardianFeature,
+  sessionsFeature,
+  requestsFeature,
+  accountsFeature,
+];

@@ -12,7 +12,7 @@ import { features } from "./features";
 import { API_ROOT, createApi } from "./http/api";
 import { servePages } from "./pages";
 import { createGuard } from "./security/guard";
-import type { Service, Stop } from "./service";
+import { type Service, type Stop, stopAll } from "./service";
 import { createSocketServer } from "./sockets/server";
 
 export interface RunningServer {
@@ -46,9 +46,7 @@ export async function serve(
   { env = process.env, pages = true } = {},
 ): Promise<RunningServer> {
   const stops: Stop[] = [];
-  async function close() {
-    for (const stop of stops.splice(0).reverse()) await stop();
-  }
+  const close = stopAll(stops);
 
   try {
     let listener = notYetReady;

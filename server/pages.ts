@@ -10,10 +10,13 @@ export function servePages(hostname: string, port: number): RequestListener {
     return app.getRequestHandler();
   });
   ready.catch((error) => logger.error({ error }, "the pages could not be loaded; run `npm run build`"));
-  return (request, response) =>
+  return (request, response) => {
+    // A layout cannot see its own address, which sign-in must return to.
+    request.headers["x-page-path"] = request.url;
     ready
       .then((handle) => handle(request, response))
       .catch(() =>
         response.writeHead(500).end("The pages could not be loaded. The server's log has the cause."),
       );
+  };
 }

@@ -34,3 +34,8 @@ export function perService<State>(create: (service: Service) => State): (service
     return state;
   };
 }
+
+/** Stops in the reverse of the order given. Stopping twice does nothing more. */
+export const stopAll = (stops: Stop[]) => async (): Promise<void> => {
+  for (const stop of stops.splice(0).reverse()) await stop();
+};

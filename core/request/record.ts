@@ -1,6 +1,7 @@
 import type { ReviewRequirement } from "@/core/rules/ruling";
 import type { Decider, Request, Status, Step, WithdrawalCause } from "@/core/wire/request";
 import type { Moment, Submission } from "@/core/wire/submission";
+import type { JsonObject } from "@/core/wire/text";
 
 /** One person's allow. A refusal ends the request, so it is never kept as a vote. */
 export interface Vote {
@@ -21,6 +22,7 @@ export interface Progress {
   trace: Step[];
   decidedBy?: Decider;
   message?: string;
+  updatedInput?: JsonObject;
   withdrawalCause?: WithdrawalCause;
 }
 
@@ -60,6 +62,9 @@ export function toRequest(record: RequestRecord): Request {
     message: progress.message,
     decidedBy: progress.decidedBy,
     withdrawalCause: progress.withdrawalCause,
+    updatedInput: progress.updatedInput,
+    approvedBy: progress.votes?.map((vote) => vote.name),
+    erased: record.salt === null || undefined,
     trace: progress.trace,
     createdAt: record.createdAt.toISOString(),
     deadline: record.deadline.toISOString(),

@@ -31,6 +31,7 @@ export const WithdrawalCause = z.enum([
   "session-ended",
   "agent-timeout",
   "cancelled",
+  "machine-retired",
 ]);
 export type WithdrawalCause = z.infer<typeof WithdrawalCause>;
 
@@ -49,7 +50,13 @@ export const Request = z.object({
   /** For the model. Expired and withdrawn requests have one too, and no decider. */
   message: z.string().optional(),
   decidedBy: Decider.optional(),
+  /** The reviewer edited the call, and allowed this in place of `input`. */
+  updatedInput: JsonObject.optional(),
   withdrawalCause: WithdrawalCause.optional(),
+  /** Under a review rule: who has allowed it so far. */
+  approvedBy: z.array(z.string()).optional(),
+  /** Its input, and all that anyone wrote about it, has been erased. */
+  erased: z.boolean().optional(),
   trace: z.array(Step),
   createdAt: Time,
   deadline: Time,
@@ -64,6 +71,8 @@ export const Decision = z.object({
   decision: z.enum(["allow", "deny", "abort"]),
   message: z.string().max(MAX_MESSAGE_LENGTH).optional(),
   scope: z.enum(["once", "session"]).optional(),
+  /** With an allow: run this command instead. Only where the agent sent `facts.takesUpdatedInput`. */
+  command: z.string().min(1).optional(),
 });
 export type Decision = z.infer<typeof Decision>;
 

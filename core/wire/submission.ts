@@ -40,6 +40,8 @@ export const Facts = z.object({
   guardedPaths: z.array(Path).max(64).optional(),
   /** The agent's own mode, for display. The team's mode never comes from here. */
   agentMode: Name.optional(),
+  /** The caller will run a Request's `updatedInput` in place of its own, so a reviewer may edit the call. */
+  takesUpdatedInput: z.boolean().optional(),
   /** A gate call that carries only what rules read. It can pass, but is never stored as a request. */
   abridged: z.boolean().optional(),
 });

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { type Context, Hono } from "hono";
 import { authorise } from "@/core/access";
 import { MAX_BODY_BYTES } from "@/core/limits";
@@ -25,14 +26,20 @@ function parameter(context: Context, name: string): string {
   return value;
 }
 
+async function readBody({ env, req }: Context, { maxBodyBytes = MAX_BODY_BYTES }: Route): Promise<unknown> {
+  // Node's own stream is several times cheaper than a web Request's. Calls from pages have none.
+  const stream: Readable = env?.incoming ?? Readable.from([Buffer.from(await req.arrayBuffer())]);
+  return readJson(stream, req.header("content-length"), maxBodyBytes);
+}
+
 async function answer(service: Service, route: Route, context: Context): Promise<Response> {
   const request = context.req.raw;
   const caller = await establishCaller(service, route, request);
   const query = route.query && parseOrRefuse(route.query, context.req.query());
-  const body =
-    route.body && parseOrRefuse(route.body, await readJson(request, route.maxBodyBytes ?? MAX_BODY_BYTES));
+  const body = route.body && parseOrRefuse(route.body, await readBody(context, route));
   const param = (name: string) => parameter(context, name);
-  const result = await route.handle({ service, ...caller, param, query, body, request });
+  const peerAddress = context.env?.incoming.socket.remoteAddress;
+  const result = await route.handle({ service, ...caller, peerAddress, param, query, body, request });
   if (result instanceof Response) return result;
   if (result === undefined) return new Response(null, { status: 204 });
   return new Response(JSON.stringify(result), { headers: { ...JSON_HEADERS } });

@@ -1,3 +1,5 @@
+import type { Readable } from "node:stream";
+import readBody, { type RawBodyError } from "raw-body";
 import { MAX_NESTING } from "@/core/limits";
 import { Problem } from "@/core/problem";
 
@@ -10,36 +12,26 @@ export function refuseDeepNesting(value: unknown, depth = 1): void {
   if (depth > MAX_NESTING) {
     throw new Problem("invalid", `The message is nested deeper than the limit of ${MAX_NESTING} levels.`);
   }
+  // Socket.IO can carry bytes, which would be stored as something other than what was sent.
+  if (ArrayBuffer.isView(value))
+    throw new Problem("invalid", "The message must be JSON, with no binary parts.");
   for (const child of Object.values(value)) refuseDeepNesting(child, depth + 1);
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-function parseJson(bytes: ArrayBuffer | Buffer): unknown {
+export async function readJson(
+  body: Readable,
+  length: string | undefined,
+  maxBytes: number,
+): Promise<unknown> {
+  let value: unknown;
   try {
-    return JSON.parse(utf8.decode(bytes) || "{}");
+    value = JSON.parse(utf8.decode(await readBody(body, { length, limit: maxBytes })) || "{}");
   } catch (error) {
+    if ((error as RawBodyError).type === "entity.too.large") throw tooLarge(maxBytes);
     throw new Problem("malformed", `The body is not JSON in UTF-8: ${(error as Error).message}`);
   }
-}
-
-async function readChunked(body: ReadableStream<Uint8Array>, maxBytes: number): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  const reader = body.getReader();
-  for (let part = await reader.read(); !part.done; part = await reader.read()) {
-    size += part.value.length;
-    if (size > maxBytes) throw tooLarge(maxBytes);
-    chunks.push(part.value);
-  }
-  return Buffer.concat(chunks);
-}
-
-export async function readJson(request: Request, maxBytes: number): Promise<unknown> {
-  const length = request.headers.get("content-length");
-  if (Number(length) > maxBytes) throw tooLarge(maxBytes);
-  const chunked = length === null && request.body;
-  const value = parseJson(chunked ? await readChunked(chunked, maxBytes) : await request.arrayBuffer());
   refuseDeepNesting(value);
   return value;
 }

@@ -12,6 +12,8 @@ export interface Call<A extends Access, Body, Query> {
   credential: A extends Permission ? Credential : undefined;
   /** A `:name` of the path. */
   param(name: string): string;
+  /** The other end of the connection. Absent for a call from a page. */
+  peerAddress: string | undefined;
   query: Query;
   body: Body;
   /** Touching `signal` or the body builds a full Request, which the hot routes avoid. */

@@ -6,7 +6,7 @@ export function createSocketServer(guard: Guard): Server {
   const io = new Server({
     serveClient: false,
     // Above the limit, so that a message somewhat too large is told why before the socket is closed on it.
-    maxHttpBufferSize: 4 * MAX_SUBMISSION_BYTES,
+    maxHttpBufferSize: 2 * MAX_SUBMISSION_BYTES,
     allowRequest: (request, answer) => answer("Foreign origin", guard.admitsSocket(request)),
   });
   io.use((_socket, next) => next(new Error("Connect to the namespace /agent.")));

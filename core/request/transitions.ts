@@ -1,0 +1,68 @@
+import type { Status, Step, WithdrawalCause } from "@/core/wire/request";
+import { type Conclusion, callsForPerson } from "./precedence";
+import type { Progress, RequestRecord } from "./record";
+
+/** Each function here gives the request as it would be next. The store decides whether that stands. */
+export const progressed = (record: RequestRecord, progress: Partial<Progress>): RequestRecord => ({
+  ...record,
+  progress: { ...record.progress, ...progress },
+});
+
+export const traced = (record: RequestRecord, steps: Step[]): RequestRecord =>
+  progressed(record, { trace: [...record.progress.trace, ...steps] });
+
+const ended = (record: RequestRecord, status: Status, progress: Partial<Progress>, now: Date) => ({
+  ...progressed(record, { ...progress, waitingFor: undefined }),
+  status,
+  endedAt: now,
+});
+
+function outcomeOf({ verdict, name, detail }: Step): { status: Status; message?: string } {
+  if (verdict === "allow") return { status: "allowed", message: detail };
+  if (verdict === "abort") return { status: "aborted", message: detail ?? `Stopped by ${name}.` };
+  return { status: "denied", message: detail ?? `Denied by ${name}.` };
+}
+
+/** Ends the request by a step that is already in its trace. */
+export function decided(record: RequestRecord, step: Step, now: Date): RequestRecord {
+  const { status, message } = outcomeOf(step);
+  return ended(record, status, { message, decidedBy: { stage: step.stage, name: step.name } }, now);
+}
+
+export const decidedNow = (record: RequestRecord, step: Step, now: Date): RequestRecord =>
+  decided(traced(record, [step]), step, now);
+
+const DONT_ASK: Step = {
+  stage: "mode",
+  name: "dontAsk",
+  verdict: "deny",
+  detail: "The team's mode is dontAsk, which denies whatever would wait for a person.",
+  ms: 0,
+};
+
+/** What the automatic stages came to: the end of the request, or people. */
+export function concluded(
+  record: RequestRecord,
+  { steps, deciding }: Conclusion,
+  { dontAsk, now }: { dontAsk: boolean; now: Date },
+): RequestRecord {
+  const next = traced(record, steps);
+  if (deciding) return decided(next, deciding, now);
+  if (dontAsk) return decidedNow(next, DONT_ASK, now);
+  return progressed(next, { waitingFor: "people", needsPerson: next.progress.trace.some(callsForPerson) });
+}
+
+export const expired = (record: RequestRecord, now: Date): RequestRecord =>
+  ended(record, "expired", { message: "Nobody answered before the deadline. This is not a refusal." }, now);
+
+const WITHDRAWALS: Record<WithdrawalCause, string> = {
+  "answered-in-terminal": "Answered in the agent's terminal.",
+  interrupted: "The agent's turn was interrupted or ended first.",
+  "session-ended": "The agent's session ended first.",
+  "agent-timeout": "The agent stopped waiting.",
+  cancelled: "Withdrawn by the agent.",
+  "machine-retired": "The machine was retired.",
+};
+
+export const withdrawn = (record: RequestRecord, cause: WithdrawalCause, now: Date): RequestRecord =>
+  ended(record, "withdrawn", { withdrawalCause: cause, message: WITHDRAWALS[cause] }, now);

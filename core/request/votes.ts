@@ -1,0 +1,50 @@
+import { can, canSee } from "@/core/access";
+import type { ReviewRequirement } from "@/core/rules/ruling";
+import type { Person } from "@/core/wire/principal";
+import type { RequestRecord, Vote } from "./record";
+
+/** An active person, as they stand now. */
+export interface Voter extends Omit<Person, "kind"> {
+  groups: string[];
+}
+
+export interface Tally {
+  requirement: ReviewRequirement;
+  approved: Vote[];
+  missing: number;
+  /** Who could still add a vote that counts. */
+  candidates: Voter[];
+}
+
+type Subject = Pick<RequestRecord, "teamId" | "machine">;
+
+export function mayDecide(voter: Voter, subject: Subject): boolean {
+  const person: Person = { ...voter, kind: "person" };
+  return can(person, "decide") && canSee(person, subject);
+}
+
+export const qualifies = (voter: Voter, requirement: ReviewRequirement, subject: Subject): boolean =>
+  mayDecide(voter, subject) &&
+  (requirement.from === undefined || voter.groups.includes(requirement.from)) &&
+  !(requirement.excludeOwner && voter.id === subject.machine.ownerId);
+
+/** Counts stored votes against today's people, so a vote stops counting when its caster loses the right to it. */
+export function tally(record: RequestRecord, people: Voter[]): Tally[] {
+  const { reviews = [], votes = [] } = record.progress;
+  return reviews.map((requirement) => {
+    const qualified = people.filter((voter) => qualifies(voter, requirement, record));
+    const approved = votes.filter(
+      (vote) =>
+        qualified.some(({ id }) => id === vote.personId) && (vote.withPasskey || !requirement.passkey),
+    );
+    return {
+      requirement,
+      approved,
+      missing: Math.max(0, requirement.approvals - approved.length),
+      candidates: qualified.filter(({ id }) => !approved.some((vote) => vote.personId === id)),
+    };
+  });
+}
+
+export const missingVotes = (tallies: Tally[]): number =>
+  tallies.reduce((sum, { missing }) => sum + missing, 0);

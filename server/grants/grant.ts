@@ -1,0 +1,72 @@
+import { hash } from "node:crypto";
+import { v7 as uuid } from "uuid";
+import { actionKey, grantKeys } from "@/core/action/key";
+import { Problem } from "@/core/problem";
+import { callsForPerson } from "@/core/request/precedence";
+import type { RequestRecord } from "@/core/request/record";
+import type { Actor } from "@/core/wire/audit-entry";
+import { entryBody } from "@/server/audit/record";
+import type { Approval } from "@/server/requests/approval";
+import type { Judgement } from "@/server/requests/judge";
+
+export interface NewGrant {
+  id: string;
+  kind: "session" | "gate";
+  keys: string[];
+  rulesTag: string;
+  grantedBy: string;
+  expiresAt: Date;
+}
+
+// A session that ends revokes its grants. This is for one that never says so.
+const SESSION_GRANT_MS = 24 * 60 * 60 * 1000;
+// The agent's own prompt follows the gate at once, so a longer gap means another call.
+const GATE_APPROVAL_MS = 10 * 60 * 1000;
+
+const digest = (...parts: unknown[]) => hash("sha256", JSON.stringify(parts), "base64url");
+
+/** What a session grant for this request would cover. Empty where none could apply. */
+export function sessionKeys(
+  { submission, progress }: RequestRecord,
+  { action, ruling, step }: Judgement,
+): string[] {
+  if (progress.reviews || callsForPerson(step)) return [];
+  return grantKeys(submission, action).map((key) => digest(key, ruling.leavesSandbox));
+}
+
+/** Equal for two reports of one call. Leaving the sandbox makes it another question. */
+export function callKey({ submission, progress }: RequestRecord, { action, ruling }: Judgement): string {
+  const call = { ...submission, input: progress.updatedInput ?? submission.input };
+  return digest(call.facts?.subagent?.id, call.facts?.turnId, actionKey(call, action), ruling.leavesSandbox);
+}
+
+/** What is remembered of an approval. */
+export function grantsFrom({ record, judgement, person, decision }: Approval): NewGrant[] {
+  const grant = (kind: NewGrant["kind"], keys: string[], lifetimeMs: number): NewGrant => ({
+    id: uuid(),
+    kind,
+    keys,
+    rulesTag: judgement.rulesTag,
+    grantedBy: person.name,
+    expiresAt: new Date(Date.now() + lifetimeMs),
+  });
+  if (decision.scope === "session") {
+    const keys = sessionKeys(record, judgement);
+    if (keys.length > 0) return [grant("session", keys, SESSION_GRANT_MS)];
+    throw new Problem(
+      "invalid",
+      "scope: this request needs a person each time, so it can be allowed only once",
+    );
+  }
+  return record.moment === "gate" ? [grant("gate", [callKey(record, judgement)], GATE_APPROVAL_MS)] : [];
+}
+
+export function grantEntry(
+  { id, kind, expiresAt }: NewGrant,
+  record: RequestRecord,
+  actor: Actor,
+  at: Date,
+): string {
+  const data = { grantId: id, kind, machineId: record.machine.id, expiresAt };
+  return entryBody({ type: "grant.created", actor, requestId: record.id, teamId: record.teamId, data }, at);
+}

@@ -1,0 +1,73 @@
+import { Problem } from "@/core/problem";
+import { isStaleEpoch } from "./audit/epoch";
+import { isOutage } from "./database/outage";
+
+const MAX_BATCH_ITEMS = 500;
+const MAX_BATCH_BYTES = 4 * 1024 * 1024;
+const MAX_QUEUED_ITEMS = 20_000;
+const MAX_QUEUED_BYTES = 256 * 1024 * 1024;
+
+interface Member<Item, Result> {
+  item: Item;
+  bytes: number;
+  resolve(result: Result): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * One statement in flight and no timer: the next batch is whatever arrived meanwhile.
+ * `run` gives one result for each item, in order.
+ */
+export function groupCommit<Item, Result>(
+  run: (items: Item[]) => Promise<Result[]>,
+  sizeOf: (item: Item) => number = () => 0,
+): (item: Item) => Promise<Result> {
+  const queue: Member<Item, Result>[] = [];
+  let queuedBytes = 0;
+  let running = false;
+
+  function takeBatch() {
+    let bytes = 0;
+    let count = 0;
+    for (const member of queue) {
+      if (count > 0 && (count === MAX_BATCH_ITEMS || bytes + member.bytes > MAX_BATCH_BYTES)) break;
+      bytes += member.bytes;
+      count++;
+    }
+    queuedBytes -= bytes;
+    return queue.splice(0, count);
+  }
+
+  async function settle(batch: Member<Item, Result>[]): Promise<void> {
+    try {
+      const results = await run(batch.map(({ item }) => item));
+      for (const [index, member] of batch.entries()) member.resolve(results[index] as Result);
+    } catch (error) {
+      // One member's fault must not fail the rest.
+      if (batch.length > 1 && !isOutage(error) && !isStaleEpoch(error)) {
+        for (const member of batch) await settle([member]);
+      } else {
+        for (const member of batch) member.reject(error);
+      }
+    }
+  }
+
+  async function drain() {
+    running = true;
+    while (queue.length > 0) await settle(takeBatch());
+    running = false;
+  }
+
+  return (item) =>
+    new Promise((resolve, reject) => {
+      if (queue.length >= MAX_QUEUED_ITEMS || queuedBytes >= MAX_QUEUED_BYTES) {
+        throw new Problem("unavailable", "The server is overloaded. Try again shortly.", {
+          retryAfterSeconds: 1,
+        });
+      }
+      const bytes = sizeOf(item);
+      queuedBytes += bytes;
+      queue.push({ item, bytes, resolve, reject });
+      if (!running) void drain();
+    });
+}

@@ -1,0 +1,70 @@
+import type { LanguageModel } from "ai";
+import { z } from "zod";
+import { hostSettings } from "@/server/config";
+import { perService } from "@/server/service";
+
+const Settings = z
+  .object({
+    COUNTERSIGN_GUARDIAN_PROVIDER: z.enum(["anthropic", "openai-compatible"]).optional(),
+    COUNTERSIGN_GUARDIAN_URL: z.url({ protocol: /^https?$/ }).optional(),
+    COUNTERSIGN_GUARDIAN_MODEL: z.string().optional(),
+    COUNTERSIGN_GUARDIAN_KEY: z.string().optional(),
+    COUNTERSIGN_GUARDIAN_TIMEOUT_SECONDS: z.coerce.number().positive().max(600).default(20),
+  })
+  .refine((env) => !env.COUNTERSIGN_GUARDIAN_PROVIDER === !env.COUNTERSIGN_GUARDIAN_MODEL, {
+    error: "Set COUNTERSIGN_GUARDIAN_PROVIDER and COUNTERSIGN_GUARDIAN_MODEL together",
+  })
+  .refine(
+    (env) => env.COUNTERSIGN_GUARDIAN_PROVIDER !== "openai-compatible" || env.COUNTERSIGN_GUARDIAN_URL,
+    {
+      error: "An openai-compatible guardian needs COUNTERSIGN_GUARDIAN_URL",
+    },
+  );
+type Settings = z.infer<typeof Settings>;
+
+export interface GuardianModel {
+  name: string;
+  answer(system: string, prompt: string, signal: AbortSignal): Promise<string>;
+}
+
+const MAX_ANSWER_TOKENS = 2000;
+
+// A redirect would carry the key, and the case, to an address that the host did not set.
+const withoutRedirects: typeof fetch = (input, init) => fetch(input, { ...init, redirect: "error" });
+
+async function connect(settings: Settings, name: string): Promise<LanguageModel> {
+  const { COUNTERSIGN_GUARDIAN_URL: url = "https://api.anthropic.com", COUNTERSIGN_GUARDIAN_KEY: apiKey } =
+    settings;
+  // Both kinds of provider serve below /v1, which people often leave out.
+  const baseURL = new URL(url).pathname === "/" ? new URL("/v1", url).href : url;
+  const options = { baseURL, apiKey, fetch: withoutRedirects };
+  if (settings.COUNTERSIGN_GUARDIAN_PROVIDER === "anthropic") {
+    // An empty key, or the SDK would spend whatever ANTHROPIC_API_KEY the server happened to inherit.
+    return (await import("@ai-sdk/anthropic")).createAnthropic({ ...options, apiKey: apiKey ?? "" })(name);
+  }
+  return (await import("@ai-sdk/openai-compatible")).createOpenAICompatible({ ...options, name: "guardian" })(
+    name,
+  );
+}
+
+/** Null until the host has configured one. The SDK is loaded on first use. */
+export const guardianModel = perService(({ config }): GuardianModel | null => {
+  const settings = hostSettings(config, Settings);
+  const { COUNTERSIGN_GUARDIAN_MODEL: name, COUNTERSIGN_GUARDIAN_TIMEOUT_SECONDS: seconds } = settings;
+  if (!name) return null;
+  let model: Promise<LanguageModel> | undefined;
+  return {
+    name,
+    async answer(system, prompt, abortSignal) {
+      model ??= connect(settings, name);
+      const { generateText } = await import("ai");
+      const limits = {
+        maxOutputTokens: MAX_ANSWER_TOKENS,
+        maxRetries: 0,
+        timeout: seconds * 1000,
+        abortSignal,
+      };
+      return (await generateText({ model: await model, system, prompt, ...limits })).text;
+    },
+  };
+});

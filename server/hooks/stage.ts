@@ -1,0 +1,51 @@
+import { setMaxListeners } from "node:events";
+import { isDeepStrictEqual } from "node:util";
+import { failure, hookPayload, readHookAnswer } from "@/core/hooks/protocol";
+import { refuses } from "@/core/request/precedence";
+import type { RequestRecord } from "@/core/request/record";
+import type { Rules } from "@/core/rules/compile";
+import type { Step } from "@/core/wire/request";
+import type { Service } from "@/server/service";
+import { millisecondsSince } from "@/server/stopwatch";
+import { hostHooks } from "./host-hooks";
+import { httpHook } from "./http-hook";
+import type { RunnableHook } from "./runnable";
+
+export const hooksFor = (service: Service, rules: Rules, tool: string): RunnableHook[] => [
+  ...hostHooks(service).filter(({ matcher }) => matcher?.test(tool) ?? true),
+  ...rules.settings.hooks.map((hook) => httpHook(service, hook)),
+];
+
+/** All hooks at once. Any refusal wins, so the first one ends the wait for the rest. */
+export async function runHooks(
+  service: Service,
+  record: RequestRecord,
+  rules: Rules,
+  stopping?: AbortSignal,
+): Promise<Step[]> {
+  const { tool, input } = record.submission;
+  const hooks = hooksFor(service, rules, tool);
+  if (hooks.length === 0) return [];
+  const payload = hookPayload(record, rules.settings.mode);
+  const enough = new AbortController();
+  setMaxListeners(0, enough.signal);
+  const stop = () => enough.abort(stopping?.reason);
+  stopping?.addEventListener("abort", stop);
+
+  const steps: Step[] = [];
+  const started = performance.now();
+  await Promise.all(
+    hooks.map(async ({ name, run }) => {
+      const opinion = await run(payload, enough.signal).then(
+        (answer) => readHookAnswer(answer, (updated) => isDeepStrictEqual(updated, input)),
+        (error: Error) => failure(error.message),
+      );
+      if (steps.some(refuses)) return;
+      const step: Step = { stage: "hook", name, ...opinion, ms: millisecondsSince(started) };
+      steps.push(step);
+      if (refuses(step)) enough.abort();
+    }),
+  );
+  stopping?.removeEventListener("abort", stop);
+  return steps;
+}

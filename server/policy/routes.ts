@@ -1,0 +1,75 @@
+import { stringify } from "yaml";
+import { z } from "zod";
+import { checkPolicy, parsePolicy } from "@/core/policy/parse";
+import { Policy } from "@/core/policy/schema";
+import { Problem } from "@/core/problem";
+import { JsonObject, Name } from "@/core/wire/text";
+import { route } from "@/server/http/route";
+import { rulesFor } from "./rules";
+import { latestVersion, ORGANISATION, policyOrRefuse, savePolicy } from "./store";
+
+const withVersion = (policy: Policy, version: number) =>
+  Response.json(policy, { headers: { etag: `"${version}"`, "cache-control": "no-store" } });
+
+function versionIn(ifMatch: string): number {
+  const version = /^(?:W\/)?"?(\d{1,9})"?$/.exec(ifMatch)?.[1];
+  if (version === undefined) throw new Problem("malformed", "If-Match must be the ETag of GET /policy.");
+  return Number(version);
+}
+
+const AgentRules = z.object({
+  tag: z.string(),
+  /** What a layer's `machines` list is compared with. */
+  machine: z.string(),
+  layers: z.array(z.object({ kind: z.string(), version: z.number(), policy: Policy })),
+});
+
+export const policyRoutes = [
+  route({
+    method: "GET",
+    path: "/policy",
+    summary: "Read the organisation's policy. The ETag is its version",
+    access: "read",
+    response: Policy,
+    async handle({ service }) {
+      const latest = await latestVersion(service, ORGANISATION);
+      return withVersion(policyOrRefuse(parsePolicy(latest?.text ?? "")), latest?.version ?? 0);
+    },
+  }),
+  route({
+    method: "PUT",
+    path: "/policy",
+    summary: "Replace the organisation's policy. With If-Match, only if it is still at that version",
+    access: "administer",
+    body: JsonObject,
+    response: Policy,
+    async handle({ service, principal, body, request }) {
+      const text = stringify(policyOrRefuse(checkPolicy(body)), { lineWidth: 0 });
+      const ifMatch = request.headers.get("if-match");
+      const basedOn = ifMatch
+        ? versionIn(ifMatch)
+        : ((await latestVersion(service, ORGANISATION))?.version ?? 0);
+      const { policy, version } = await savePolicy(service, ORGANISATION, { text, basedOn }, principal);
+      return withVersion(policy, version);
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/agent/rules",
+    summary: "Fetch the rules to keep for an outage",
+    access: "report",
+    query: z.object({ repository: Name.or(z.literal("")).optional() }),
+    response: AgentRules,
+    async handle({ service, principal, query }) {
+      await service.log.catchUp();
+      const { tag, layers } = await rulesFor(service, principal, query.repository);
+      await service.database.prisma.machine.update({ where: { id: principal.id }, data: { rulesTag: tag } });
+      // A hook's address and the guardian's instructions are not an agent's to read.
+      const shared = layers.map(({ policy: { hooks, guardian, ...policy }, ...layer }) => ({
+        ...layer,
+        policy,
+      }));
+      return { tag, machine: principal.name, layers: shared };
+    },
+  }),
+];

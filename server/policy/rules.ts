@@ -1,0 +1,83 @@
+import { hash } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import { describePolicyError, parsePolicy } from "@/core/policy/parse";
+import { compileRules, type Layer, type Rules } from "@/core/rules/compile";
+import { epochCache } from "@/server/audit/epoch-cache";
+import type { PolicyVersion } from "@/server/database/generated/client";
+import { perService, type Service } from "@/server/service";
+import { ORGANISATION, type Scope } from "./store";
+
+export interface RulesInForce {
+  /** Differs whenever the rules do. */
+  tag: string;
+  layers: Layer[];
+  rules: Rules;
+  organisationVersion: number;
+}
+
+type Version = Scope & { version: number };
+
+const keyOf = ({ layer, teamId, repository }: Scope) => `${layer} ${teamId} ${repository}`;
+
+function layerOf({ layer, version, text }: PolicyVersion): Layer {
+  const result = parsePolicy(text);
+  if (result.ok) return { kind: layer, version, policy: result.policy };
+  throw new Error(`Bug: a stored policy is invalid: ${result.errors.map(describePolicyError).join("; ")}`);
+}
+
+const caches = perService(({ database: { prisma }, log }) => ({
+  latest: epochCache(log, async () => {
+    const rows = await prisma.policyVersion.groupBy({
+      by: ["layer", "teamId", "repository"],
+      _max: { version: true },
+    });
+    return new Map(
+      rows.map(({ _max, ...scope }) => [keyOf(scope), { ...scope, version: _max.version ?? 0 }]),
+    );
+  }),
+  // Versions never change, so what was parsed and compiled outlives the epoch.
+  layers: new LRUCache<string, Layer, Version>({
+    max: 1000,
+    ignoreFetchAbort: true,
+    fetchMethod: async (_key, _stale, { context }) =>
+      layerOf(await prisma.policyVersion.findFirstOrThrow({ where: context })),
+  }),
+  compiled: new LRUCache<string, RulesInForce>({ max: 1000 }),
+}));
+
+const inForce = perService((service) => {
+  const { latest, layers: parsed, compiled } = caches(service);
+  return epochCache(service.log, async (key): Promise<RulesInForce> => {
+    const [teamId = "", machine = "", repository = ""] = key.split("\0");
+    const scopes: Scope[] = [
+      ORGANISATION,
+      { layer: "team", teamId, repository: "" },
+      { layer: "repository", teamId, repository },
+    ];
+    const known = await latest("all");
+    const versions = scopes.flatMap((scope) => known.get(keyOf(scope)) ?? []);
+    const names = versions.map((version) => `${version.version} ${keyOf(version)}`);
+    const layers = await Promise.all(
+      versions.map((context, at) => parsed.forceFetch(String(names[at]), { context })),
+    );
+
+    const listed = layers.map(({ policy }) => policy.machines?.includes(machine));
+    const tag = hash("sha256", JSON.stringify([names, listed]), "hex").slice(0, 16);
+    const organisationVersion = known.get(keyOf(ORGANISATION))?.version ?? 0;
+    const rules = compiled.get(tag) ?? {
+      tag,
+      layers,
+      rules: compileRules(layers, machine),
+      organisationVersion,
+    };
+    compiled.set(tag, rules);
+    return rules;
+  });
+});
+
+/** The rules for one machine, in the repository that it claims to be in. */
+export const rulesFor = (
+  service: Service,
+  machine: { teamId: string; name: string },
+  repository = "",
+): Promise<RulesInForce> => inForce(service)(`${machine.teamId}\0${machine.name}\0${repository}`);

@@ -1,0 +1,73 @@
+import { setMaxListeners } from "node:events";
+import { callsForPerson, precedence, type Stages } from "@/core/request/precedence";
+import type { RequestRecord } from "@/core/request/record";
+import { concluded } from "@/core/request/transitions";
+import { SERVER } from "@/core/wire/audit-entry";
+import { findGrant } from "@/server/grants/lookup";
+import { askGuardian } from "@/server/guardian/stage";
+import { hooksFor, runHooks } from "@/server/hooks/stage";
+import { logger } from "@/server/logger";
+import { repeat } from "@/server/repeat";
+import { perService, type Service, type Stop } from "@/server/service";
+import { changeRequest } from "./change";
+import { type Judgement, judge } from "./judge";
+import { LEASE_RENEWAL_MS, renewLeases } from "./sql/stage-leases";
+
+const inProgress = perService(() => ({ ids: new Set<string>(), stopping: new AbortController() }));
+
+export const hasSlowStages = (
+  service: Service,
+  { submission }: RequestRecord,
+  { rules, step }: Judgement,
+): boolean =>
+  hooksFor(service, rules, submission.tool).length > 0 ||
+  (rules.settings.guardian.mode === "on" && !callsForPerson(step));
+
+export function stagesOf(service: Service, record: RequestRecord, judgement: Judgement): Stages {
+  const { signal } = inProgress(service).stopping;
+  return {
+    hooks: () => runHooks(service, record, judgement.rules, signal),
+    grant: () => findGrant(service, record, judgement),
+    guardian: () => askGuardian(service, record, judgement, signal),
+  };
+}
+
+async function conclude(service: Service, arrived: RequestRecord, first: Judgement): Promise<void> {
+  let judgement = first;
+  let conclusion = await precedence(judgement.step, stagesOf(service, arrived, judgement));
+  await changeRequest(service, arrived.id, async (record) => {
+    if (record.progress.waitingFor !== "automation") return undefined;
+    // The stages answered under the rules of a while ago. Other rules, or a grant since revoked, need asking anew.
+    const current = await judge(service, record);
+    if (current.rulesTag !== judgement.rulesTag || conclusion.deciding?.stage === "grant") {
+      judgement = current;
+      conclusion = await precedence(judgement.step, stagesOf(service, record, judgement));
+    }
+    const steps = judgement.rulesTag === first.rulesTag ? conclusion.steps.slice(1) : conclusion.steps;
+    const options = { dontAsk: judgement.rules.settings.mode === "dontAsk", now: new Date() };
+    const reviews = record.progress.reviews ?? judgement.ruling.reviews;
+    const reviewed = reviews.length > 0 ? { ...record, progress: { ...record.progress, reviews } } : record;
+    return { next: concluded(reviewed, { ...conclusion, steps }, options), actor: SERVER };
+  });
+}
+
+/** Runs the hooks and the guardian on a stored request. If this fails, its lease lapses and people get it. */
+export function runAutomation(service: Service, record: RequestRecord, judgement: Judgement): void {
+  const { ids } = inProgress(service);
+  ids.add(record.id);
+  conclude(service, record, judgement)
+    .catch((error) => logger.error({ error, requestId: record.id }, "the automatic stages failed"))
+    .finally(() => ids.delete(record.id));
+}
+
+export function keepLeases(service: Service): Stop {
+  const { ids, stopping } = inProgress(service);
+  setMaxListeners(0, stopping.signal);
+  const renewing = repeat("renewing leases", LEASE_RENEWAL_MS, async () => {
+    if (ids.size > 0) await renewLeases(service.database, [...ids]);
+  });
+  return () => {
+    stopping.abort(new Error("the server stopped"));
+    return renewing.stop();
+  };
+}

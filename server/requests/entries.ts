@@ -1,0 +1,49 @@
+import { hash } from "node:crypto";
+import { changeOf, wordsOf } from "@/core/audit/request-entry";
+import type { RequestRecord } from "@/core/request/record";
+import type { Actor } from "@/core/wire/audit-entry";
+import { entryBody } from "@/server/audit/record";
+
+/** The log holds this in place of any text about a request, so that the text can be erased and the proof stand. */
+export const saltedDigest = (salt: string, json: string): string => hash("sha256", salt + json, "hex");
+
+export type ChangeType = "judged" | "voted" | "votes-dropped" | "ended" | "delivered" | "ran";
+
+export function submittedEntry(record: RequestRecord, salt: string, content: string): string {
+  const { id, teamId, machine, moment, deadline, progress, submission } = record;
+  const data = {
+    tool: submission.tool,
+    moment,
+    digest: saltedDigest(salt, content),
+    deadline,
+    reviews: progress.reviews,
+  };
+  const actor: Actor = { kind: "machine", id: machine.id, name: machine.name };
+  return entryBody({ type: "request.submitted", actor, requestId: id, teamId, data }, record.createdAt);
+}
+
+export interface EntryOfChange {
+  type: ChangeType;
+  actor: Actor;
+  /** How many steps of the trace earlier entries hold. */
+  firstStep: number;
+  /** Further facts, free of the request's text. */
+  details?: Record<string, unknown>;
+}
+
+export function changeEntry(
+  record: RequestRecord,
+  { type: verb, actor, firstStep, details }: EntryOfChange,
+  at: Date,
+): string {
+  const { id, teamId, progress, salt } = record;
+  const type = `request.${verb}`;
+  const change = changeOf(record, firstStep);
+  const words = wordsOf(type, change, progress);
+  const digest = words && salt ? saltedDigest(salt, words) : undefined;
+  const votes = verb === "ended" ? progress.votes : undefined;
+  return entryBody(
+    { type, actor, requestId: id, teamId, data: { ...change, digest, votes, ...details } },
+    at,
+  );
+}

@@ -1,0 +1,36 @@
+import { concluded } from "@/core/request/transitions";
+import { SERVER } from "@/core/wire/audit-entry";
+import type { Step } from "@/core/wire/request";
+import { repeat } from "@/server/repeat";
+import type { Service, Stop } from "@/server/service";
+import { changeRequest } from "./change";
+import { judge } from "./judge";
+import { findLapsed } from "./sql/stage-leases";
+
+const SWEEP_MS = 500;
+
+const ABANDONED: Step = {
+  stage: "hook",
+  name: "hooks and guardian",
+  verdict: "failed",
+  detail: "The server stopped before the hooks and the guardian had answered.",
+  ms: 0,
+};
+
+/** Reading a request in order to change it is what expires it. Here, one whose server died also goes to people. */
+const sweep = (service: Service, id: string) =>
+  changeRequest(service, id, async (record, { leaseLapsed }) => {
+    if (!leaseLapsed) return undefined;
+    const { rules } = await judge(service, record);
+    const options = { dontAsk: rules.settings.mode === "dontAsk", now: new Date() };
+    return { next: concluded(record, { steps: [ABANDONED] }, options), actor: SERVER };
+  });
+
+export function enforceDeadlines(service: Service): Stop {
+  const sweeping = repeat("enforcing deadlines", SWEEP_MS, async () => {
+    const ids = await findLapsed(service.database);
+    await Promise.all(ids.map((id) => sweep(service, id)));
+    if (ids.length > 0) sweeping.wake();
+  });
+  return sweeping.stop;
+}

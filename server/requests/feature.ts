@@ -1,0 +1,17 @@
+import { type Feature, stopAll } from "@/server/service";
+import { serveAgentSockets } from "@/server/sockets/agent";
+import { keepLeases } from "./automation";
+import { enforceDeadlines } from "./expire";
+import { followRequests } from "./feed";
+import { resettleOnChange } from "./resettle";
+import { requestRoutes } from "./routes";
+
+export const requestsFeature: Feature = {
+  routes: requestRoutes,
+  start: (service) =>
+    stopAll(
+      [followRequests, keepLeases, enforceDeadlines, resettleOnChange, serveAgentSockets].map((start) =>
+        start(service),
+      ),
+    ),
+};

@@ -1,0 +1,50 @@
+import { abridge } from "@/core/action/abridge";
+import { type RequestRecord, toRequest } from "@/core/request/record";
+import type { GateResult } from "@/core/wire/request";
+import type { Submission } from "@/core/wire/submission";
+import { underCurrentEpoch } from "@/server/audit/epoch";
+import type { Caller } from "@/server/caller";
+import type { Service } from "@/server/service";
+import { noteActivity } from "@/server/sessions/activity";
+import { addToTimeline } from "@/server/sessions/timeline";
+import { judge } from "./judge";
+import { admit, subjectOf } from "./submit";
+
+function verdictOf({ status }: RequestRecord): GateResult["verdict"] {
+  if (status === "pending") return "hold";
+  return status === "allowed" ? "pass" : "deny";
+}
+
+/** Any tool call, in any mode. One that passes is a line in the timeline; one that does not is a request. */
+export function gate(service: Service, caller: Caller, submission: Submission): Promise<GateResult> {
+  return underCurrentEpoch(service.log, async (epoch) => {
+    const subject = await subjectOf(caller, submission, "gate");
+    const judgement = await judge(service, subject);
+    const { ruling, rules, rulesTag } = judgement;
+
+    if (ruling.gate === "pass" || rules.settings.observe) {
+      const { tool, input, callId, facts } = submission;
+      const observed = ruling.gate === "pass" ? undefined : { verdict: ruling.gate, rule: ruling.cause.name };
+      const call = {
+        tool,
+        input: abridge(tool, input),
+        callId,
+        turnId: facts?.turnId,
+        subagent: facts?.subagent,
+      };
+      await addToTimeline(
+        service,
+        subject,
+        submission.session.id,
+        { type: "call", ...call, observed },
+        epoch,
+      );
+      noteActivity(service, subject);
+      return { verdict: "pass", rulesTag };
+    }
+    if (submission.facts?.abridged) return { verdict: ruling.gate, rulesTag };
+
+    const record = await admit(service, subject, judgement, epoch);
+    return { verdict: verdictOf(record), request: toRequest(record), rulesTag };
+  });
+}

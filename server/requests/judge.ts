@@ -1,0 +1,38 @@
+import type { Action } from "@/core/action/action";
+import { parseAction } from "@/core/action/parse";
+import type { RequestRecord } from "@/core/request/record";
+import { ruleStep } from "@/core/request/rule-step";
+import type { Rules } from "@/core/rules/compile";
+import { evaluate } from "@/core/rules/evaluate";
+import type { Ruling } from "@/core/rules/ruling";
+import type { Step } from "@/core/wire/request";
+import { rulesFor } from "@/server/policy/rules";
+import type { Service } from "@/server/service";
+import { millisecondsSince } from "@/server/stopwatch";
+
+/** What the current policy says of a call. */
+export interface Judgement {
+  action: Action;
+  ruling: Ruling;
+  rules: Rules;
+  rulesTag: string;
+  step: Step;
+}
+
+export type Subject = Pick<RequestRecord, "machine" | "teamId" | "submission" | "moment">;
+
+export async function judge(
+  service: Service,
+  { machine, teamId, submission, moment }: Subject,
+): Promise<Judgement> {
+  const { rules, tag, organisationVersion } = await rulesFor(
+    service,
+    { teamId, name: machine.name },
+    submission.session.repository,
+  );
+  const started = performance.now();
+  const action = parseAction(submission);
+  const ruling = evaluate(rules, submission, action, moment);
+  const step = ruleStep(ruling, moment, organisationVersion, millisecondsSince(started));
+  return { action, ruling, rules, rulesTag: tag, step };
+}

@@ -1,0 +1,74 @@
+import { decides } from "@/core/request/precedence";
+import type { RequestRecord } from "@/core/request/record";
+import { decidedNow, progressed } from "@/core/request/transitions";
+import { mayDecide } from "@/core/request/votes";
+import { SERVER } from "@/core/wire/audit-entry";
+import type { Step } from "@/core/wire/request";
+import { findGrant } from "@/server/grants/lookup";
+import { repeat } from "@/server/repeat";
+import type { Service, Stop } from "@/server/service";
+import { type Change, changeRequest } from "./change";
+import { pendingIds } from "./find";
+import { judge } from "./judge";
+
+const RETRY_MS = 2000;
+const AT_ONCE = 100;
+
+async function settlingStep(service: Service, record: RequestRecord): Promise<Step | undefined> {
+  const judgement = await judge(service, record);
+  const { step } = judgement;
+  if (step.verdict === "deny") return step;
+  if (record.progress.needsPerson || step.verdict === "ask") return undefined;
+  return decides(step) ? step : findGrant(service, record, judgement);
+}
+
+async function withoutLapsedVotes(service: Service, record: RequestRecord): Promise<Change | undefined> {
+  const { votes } = record.progress;
+  if (!votes?.length) return undefined;
+  const entitled = (await service.accounts.people()).filter((voter) => mayDecide(voter, record));
+  const kept = votes.filter((vote) => entitled.some(({ id }) => id === vote.personId));
+  if (kept.length === votes.length) return undefined;
+  const details = { dropped: votes.filter((vote) => !kept.includes(vote)) };
+  return { next: progressed(record, { votes: kept }), type: "votes-dropped", actor: SERVER, details };
+}
+
+const reconsider = (service: Service, id: string) =>
+  changeRequest(service, id, async (record) => {
+    if (record.progress.waitingFor !== "people") return undefined;
+    const step = await settlingStep(service, record);
+    return step
+      ? { next: decidedNow(record, step, new Date()), actor: SERVER }
+      : withoutLapsedVotes(service, record);
+  });
+
+/** Waiting requests are looked at again when a rule, a grant or a person's rights change. */
+export function resettleOnChange(service: Service): Stop {
+  const EVERY_MACHINE = "*";
+  const due = new Set<string>();
+  const resettling = repeat("settling waiting requests", RETRY_MS, async () => {
+    for (const machineId of [...due]) {
+      due.delete(machineId);
+      try {
+        const ids = await pendingIds(service, machineId === EVERY_MACHINE ? {} : { machineId });
+        while (ids.length > 0) await Promise.all(ids.splice(0, AT_ONCE).map((id) => reconsider(service, id)));
+      } catch (error) {
+        due.add(machineId);
+        throw error;
+      }
+    }
+  });
+  const schedule = (machineId: string) => {
+    due.add(machineId);
+    resettling.wake();
+  };
+  const subscriptions = [
+    service.log.onEpoch(() => schedule(EVERY_MACHINE)),
+    service.log.onEntries((entries) => {
+      for (const { type, data } of entries) if (type === "grant.created") schedule(String(data.machineId));
+    }),
+  ];
+  return () => {
+    for (const unsubscribe of subscriptions) unsubscribe();
+    return resettling.stop();
+  };
+}

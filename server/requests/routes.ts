@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { MAX_SUBMISSION_BYTES, MAX_WAIT_SECONDS } from "@/core/limits";
+import { type RequestRecord, toRequest } from "@/core/request/record";
+import type { Principal } from "@/core/wire/principal";
+import { Decision, GateResult, Request, Status, Withdrawal } from "@/core/wire/request";
+import { Submission } from "@/core/wire/submission";
+import type { Credential } from "@/server/accounts/credential";
+import { callerOf } from "@/server/caller";
+import { route } from "@/server/http/route";
+import type { Service } from "@/server/service";
+import { decide } from "./decide";
+import { noteDelivery } from "./delivery";
+import { findRequest, listRequests, requestId } from "./find";
+import { gate } from "./gate";
+import { submit } from "./submit";
+import { hasEnded, waitForRequest } from "./wait";
+import { withdraw } from "./withdraw";
+
+const WaitQuery = z.object({ wait: z.coerce.number().min(0).optional() });
+
+const ListQuery = z.object({
+  status: z.enum([...Status.options, "ended"]).optional(),
+  waitingFor: z.enum(["automation", "people"]).optional(),
+  limit: z.coerce.number().int().min(1).max(1000).default(100),
+  cursor: z.string().optional(),
+});
+
+interface WaitingCall {
+  service: Service;
+  principal: Principal;
+  credential: Credential;
+  query: z.infer<typeof WaitQuery>;
+  request: globalThis.Request;
+}
+
+async function handOver(call: WaitingCall, known: RequestRecord): Promise<Request> {
+  const { service, credential, principal, query } = call;
+  let record = known;
+  if (query.wait && !hasEnded(known)) {
+    const { signal } = call.request;
+    const wait = { until: hasEnded, seconds: Math.min(query.wait, MAX_WAIT_SECONDS), signal };
+    record = await waitForRequest(service, callerOf(service, credential), known, wait);
+    if (signal.aborted) return toRequest(record);
+  }
+  if (principal.kind === "machine") noteDelivery(service, record);
+  return toRequest(record);
+}
+
+export const requestRoutes = [
+  route({
+    method: "POST",
+    path: "/requests",
+    summary: "Ask to make a tool call",
+    access: "report",
+    query: WaitQuery,
+    body: Submission,
+    maxBodyBytes: MAX_SUBMISSION_BYTES,
+    response: Request,
+    handle: async (call) =>
+      handOver(call, await submit(call.service, callerOf(call.service, call.credential), call.body)),
+  }),
+  route({
+    method: "POST",
+    path: "/gate",
+    summary: "Check any tool call against the rules that tighten",
+    access: "report",
+    body: Submission,
+    maxBodyBytes: MAX_SUBMISSION_BYTES,
+    response: GateResult,
+    handle: ({ service, credential, body }) => gate(service, callerOf(service, credential), body),
+  }),
+  route({
+    method: "GET",
+    path: "/requests",
+    summary: "List requests",
+    access: "read",
+    query: ListQuery,
+    response: z.object({ items: z.array(Request), next: z.string().nullable() }),
+    async handle({ service, principal, query }) {
+      const { items, next } = await listRequests(service, principal, query);
+      return { items: items.map(toRequest), next };
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/requests/:id",
+    summary: "Read a request, or wait for it to end",
+    access: "identify",
+    query: WaitQuery,
+    response: Request,
+    handle: async (call) => handOver(call, await findRequest(call.service, call.principal, call.param("id"))),
+  }),
+  route({
+    method: "POST",
+    path: "/requests/:id/withdraw",
+    summary: "End one's own request",
+    access: "report",
+    body: Withdrawal,
+    response: Request,
+    handle: async ({ service, credential, param, body }) =>
+      toRequest(await withdraw(service, callerOf(service, credential), requestId(param("id")), body.cause)),
+  }),
+  route({
+    method: "POST",
+    path: "/requests/:id/decision",
+    summary: "Allow or deny a request, or stop the agent's turn",
+    access: "decide",
+    body: Decision,
+    response: Request,
+    handle: async ({ service, credential, param, body }) =>
+      toRequest(await decide(service, callerOf(service, credential), requestId(param("id")), body)),
+  }),
+];

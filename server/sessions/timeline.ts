@@ -1,0 +1,119 @@
+import type { RequestRecord } from "@/core/request/record";
+import type { SessionEvent } from "@/core/wire/session-events";
+import type { Facts } from "@/core/wire/submission";
+import type { JsonObject } from "@/core/wire/text";
+import { oldestEpoch } from "@/server/audit/epoch";
+import { jsonLines } from "@/server/database/columns";
+import { groupCommit } from "@/server/group-commit";
+import { repeat } from "@/server/repeat";
+import { perService, type Service, type Stop } from "@/server/service";
+import type { SessionOwner } from "./activity";
+
+/** A call that passed the gate, with only what rules read of its input. */
+export interface PassedCall {
+  type: "call";
+  tool: string;
+  input: JsonObject;
+  callId?: string;
+  turnId?: string;
+  subagent?: Facts["subagent"];
+  /** Under `observe`: what the gate would have done. */
+  observed?: { verdict: "deny" | "hold"; rule: string };
+}
+
+export type TimelineEvent = PassedCall | SessionEvent;
+
+interface Line extends SessionOwner {
+  sessionId: string;
+  type: string;
+  body: string;
+  epoch?: number;
+}
+
+// Without the counter's lock: the epoch only has to be no older than the call.
+const INSERT = `
+  INSERT INTO session_events (machine_id, team_id, session_id, type, body, at)
+  SELECT *, $7 FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[], string_to_array($5, E'\\n'))
+  WHERE (SELECT require_epoch(epoch, $6) FROM audit_head)`;
+
+const insertLine = perService(({ database }) =>
+  groupCommit<Line, undefined>(
+    async (lines) => {
+      await database.pool.query({
+        name: "insert-session-events",
+        text: INSERT,
+        values: [
+          lines.map(({ machine }) => machine.id),
+          lines.map(({ teamId }) => teamId),
+          lines.map(({ sessionId }) => sessionId),
+          lines.map(({ type }) => type),
+          jsonLines(lines.map(({ body }) => body)),
+          oldestEpoch(lines),
+          new Date(),
+        ],
+      });
+      return [];
+    },
+    ({ body }) => body.length,
+  ),
+);
+
+export const addToTimeline = (
+  service: Service,
+  { machine, teamId }: SessionOwner,
+  sessionId: string,
+  event: TimelineEvent,
+  epoch?: number,
+): Promise<undefined> =>
+  insertLine(service)({ machine, teamId, sessionId, type: event.type, body: JSON.stringify(event), epoch });
+
+export interface RecentActivity {
+  /** What the user typed, oldest first. Text that a machine made is left out. */
+  prompts: string[];
+  calls: PassedCall[];
+}
+
+/** What came before a request in its session. */
+export async function recentActivity(
+  service: Service,
+  { machine, submission, createdAt }: RequestRecord,
+  limit = 5,
+): Promise<RecentActivity> {
+  const latest = async (type: string, take: number): Promise<TimelineEvent[]> => {
+    const rows = await service.database.prisma.sessionEvent.findMany({
+      select: { body: true },
+      where: { machineId: machine.id, sessionId: submission.session.id, type, at: { lte: createdAt } },
+      orderBy: { id: "desc" },
+      take,
+    });
+    return rows.reverse().map(({ body }) => JSON.parse(body));
+  };
+  const [prompts, calls] = await Promise.all([latest("prompt", 4 * limit), latest("call", limit + 1)]);
+  const isEarlier = (call: PassedCall) => call.callId === undefined || call.callId !== submission.callId;
+  return {
+    prompts: prompts
+      .flatMap((event) => (event.type === "prompt" && event.author === "user" ? event.text : []))
+      .slice(-limit),
+    calls: (calls as PassedCall[]).filter(isEarlier).slice(-limit),
+  };
+}
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const PRUNE_MS = 10 * 60 * 1000;
+const PRUNE_BATCH = 10_000;
+
+export function pruneTimelines(service: Service, keepDays: number): Stop {
+  const { pool, prisma } = service.database;
+  const pruning = repeat("pruning timelines", PRUNE_MS, async () => {
+    const before = new Date(Date.now() - keepDays * DAY_MS);
+    const { rowCount } = await pool.query(
+      "DELETE FROM session_events WHERE id IN (SELECT id FROM session_events WHERE at < $1 LIMIT $2)",
+      [before, PRUNE_BATCH],
+    );
+    if (rowCount === PRUNE_BATCH) return pruning.wake();
+    await prisma.agentSession.deleteMany({ where: { lastSeenAt: { lt: before } } });
+    await prisma.grant.deleteMany({ where: { expiresAt: { lt: before } } });
+  });
+  pruning.wake();
+  return pruning.stop;
+}

@@ -1,0 +1,70 @@
+import type { Socket } from "socket.io";
+import { type ProblemDocument, parseOrRefuse } from "@/core/problem";
+import { type RequestRecord, toRequest } from "@/core/request/record";
+import type { Request } from "@/core/wire/request";
+import { Submission } from "@/core/wire/submission";
+import { refuseDeepNesting } from "@/server/http/json";
+import { problemOf } from "@/server/http/problems";
+import { noteDelivery } from "@/server/requests/delivery";
+import { watchRequest } from "@/server/requests/feed";
+import { submit } from "@/server/requests/submit";
+import { hasEnded } from "@/server/requests/wait";
+import type { Service, Stop } from "@/server/service";
+import { authenticate, type SocketData } from "./authenticate";
+
+type Acknowledge = (reply: Request | { error: string; problem: ProblemDocument }) => void;
+
+const RECEIPT_TIMEOUT_MS = 30_000;
+
+function serveAgent(service: Service, socket: Socket): void {
+  const { caller }: SocketData = socket.data;
+  const awaited = new Map<string, () => void>();
+
+  function resolve(record: RequestRecord) {
+    const unwatch = awaited.get(record.id);
+    if (!unwatch || !hasEnded(record)) return;
+    unwatch();
+    awaited.delete(record.id);
+    socket.timeout(RECEIPT_TIMEOUT_MS).emit("resolved", toRequest(record), (unconfirmed: unknown) => {
+      if (!unconfirmed) noteDelivery(service, record);
+    });
+  }
+
+  async function receive(message: unknown, acknowledge: Acknowledge) {
+    refuseDeepNesting(message);
+    const submission = parseOrRefuse(Submission, message);
+    // Watching starts first: the request may end between being read and being acknowledged.
+    let news: RequestRecord | undefined;
+    const unwatch = watchRequest(service, submission.id, (record) => {
+      news = record;
+    });
+    try {
+      const record = await submit(service, caller, submission);
+      const latest = news && news.revision > record.revision ? news : record;
+      acknowledge(toRequest(latest));
+      if (!socket.connected) return;
+      if (hasEnded(latest)) noteDelivery(service, latest);
+      else if (!awaited.has(latest.id)) awaited.set(latest.id, watchRequest(service, latest.id, resolve));
+    } finally {
+      unwatch();
+    }
+  }
+
+  socket.on("request", (...received: unknown[]) => {
+    const acknowledge = (typeof received.at(-1) === "function" ? received.pop() : () => {}) as Acknowledge;
+    receive(received[0], acknowledge).catch((error) => {
+      const problem = problemOf(error);
+      acknowledge({ error: problem.detail, problem });
+    });
+  });
+  // A dropped connection withdraws nothing: the agent asks again when it is back.
+  socket.on("disconnect", () => {
+    for (const unwatch of awaited.values()) unwatch();
+  });
+}
+
+export function serveAgentSockets(service: Service): Stop {
+  const agents = service.io.of("/agent");
+  agents.on("connection", (socket) => serveAgent(service, socket));
+  return authenticate(service, agents, "report");
+}
