@@ -1,0 +1,53 @@
+import { v7 as uuid } from "uuid";
+import type { Policy } from "@/core/policy/schema";
+import type { Submission } from "@/core/wire/submission";
+
+const fillers = (count: number, rule: (index: number) => string) =>
+  Array.from({ length: count }, (_, index) => rule(index));
+
+/** 200 rules of each verdict and shape, which between them allow every routine command below. */
+export const BENCH_POLICY: Policy = {
+  permissions: {
+    allow: [
+      ...["npm test *", "npm run *", "git add *", "git commit *", "git diff *", "cargo test *", "make *"],
+      ...["pytest *", "go test *", "docker compose ps *"],
+      ...fillers(140, (index) => `tool${index} run *`),
+    ].map((command) => `Bash(${command})`),
+    ask: ["Bash(git push *)", "Bash(npm publish *)", ...fillers(23, (index) => `Bash(deploy${index} *)`)],
+    deny: [
+      "Read(.env)",
+      "Bash(sudo *)",
+      "Bash(* --no-verify *)",
+      ...fillers(22, (index) => `Bash(wipe${index} *)`),
+    ],
+  },
+};
+
+const ROUTINE: ((n: number) => string)[] = [
+  (n) => `npm test -- src/module${n}.test.ts`,
+  (n) => `git add src/file${n}.ts && git commit -m "Fix case ${n}"`,
+  (n) => `cargo test --package crate${n} 2>&1 | tail -n 20`,
+  (n) => `CI=1 timeout 120 pytest tests/test_${n}.py -x -q`,
+  (n) => `make target${n}`,
+  (n) => `git diff HEAD~${n} --stat`,
+  (n) => `tool${n % 140} run --id ${n}`,
+];
+
+let made = 0;
+
+/** About 400 bytes, and never the same command twice. */
+export function routineCall(session: number, command = ROUTINE[++made % ROUTINE.length]?.(made)): Submission {
+  return {
+    id: uuid(),
+    session: {
+      id: `83450e96-aa09-47ae-80bd-${String(session).padStart(12, "0")}`,
+      agent: "claude",
+      cwd: "/home/dev/projects/shop",
+      home: "/home/dev",
+      repository: "example.com/acme/shop",
+    },
+    tool: "Bash",
+    input: { command, description: "Check the change before going on" },
+    callId: `toolu_${made.toString(36).padStart(24, "0")}`,
+  };
+}
