@@ -1,0 +1,132 @@
+// What people are shown of a request. Every string here has had its secrets masked and its hidden
+// characters marked (see `marks.ts`), so a card is never a source for what runs.
+
+import type { Action } from "../action/action";
+import type { PartRuling } from "../rules/ruling";
+import type { Request, Step } from "../wire/request";
+
+export type TokenStyle = "keyword" | "string" | "name" | "comment" | "literal";
+
+export interface Token {
+  text: string;
+  style?: TokenStyle;
+}
+
+export interface Line {
+  text: string;
+  /** A `remark` is the card's own words, such as "12 unchanged lines". */
+  kind?: "add" | "remove" | "context" | "remark";
+  number?: number;
+  /** The text again, highlighted. */
+  tokens?: Token[];
+}
+
+export interface Block {
+  look: "code" | "diff" | "prose" | "headline";
+  label?: string;
+  note?: string;
+  /** A language's name or a file's extension. */
+  language?: string;
+  /** A shell will read it. */
+  runs?: boolean;
+  lines: Line[];
+}
+
+export interface Warning {
+  severity: "serious" | "notable";
+  text: string;
+}
+
+export type Risk = "low" | "notable" | "high";
+
+/** The part of a request that changes. Of two, the one with the higher revision is the later. */
+export interface Standing
+  extends Pick<
+    Request,
+    | "id"
+    | "status"
+    | "waitingFor"
+    | "decidedBy"
+    | "message"
+    | "withdrawalCause"
+    | "endedAt"
+    | "deliveredAt"
+    | "ranAt"
+  > {
+  revision: number;
+  trace: Step[];
+}
+
+/** Enough to list, filter and announce a request, but never to allow it. */
+export interface Summary extends Standing {
+  kind: Action["kind"];
+  title: string;
+  /** One line, ending in an ellipsis where there is more. */
+  gist: string;
+  risk: Risk;
+  machine: string;
+  agent: string;
+  /** The repository or the session's root, as the agent claims. */
+  project: string;
+  createdAt: string;
+  deadline: string;
+}
+
+export interface Part extends Pick<PartRuling, "text" | "verdict" | "note"> {
+  rule?: string;
+  causedQuestion: boolean;
+}
+
+/** The blocks of a card come as a short preview, or in pages. */
+export interface Content {
+  blocks: Block[];
+  /** From 1. Absent in a preview that leaves something out. */
+  page?: number;
+  pageCount: number;
+  lineCount: number;
+  foldsUnchangedLines: boolean;
+  secrets: "none" | "masked" | "must-reveal" | "revealed";
+}
+
+/** The ways to allow, besides once and as it is. */
+export interface Offers {
+  session: boolean;
+  edit: boolean;
+}
+
+export interface Card extends Summary {
+  content: Content;
+  warnings: Warning[];
+  /** Why it came to people. */
+  reasons: string[];
+  parts: Part[];
+  omittedParts: number;
+  /** The agent's own justification. */
+  claim?: string;
+  prompt?: string;
+  recentCalls: string[];
+  /** Where it came from, in detail. */
+  origin: { name: string; value: string }[];
+  offers: Offers;
+  /** May be allowed together with others. */
+  routine: boolean;
+}
+
+export const MAX_CARDS_AT_ONCE = 50;
+
+/** Oldest first. Only the first few come with their cards. */
+export interface Inbox {
+  waiting: Summary[];
+  cards: Card[];
+}
+
+export const awaitsPeople = ({ status, waitingFor }: Pick<Standing, "status" | "waitingFor">): boolean =>
+  status === "pending" && waitingFor === "people";
+
+export const isCard = (request: Summary): request is Card => "content" in request;
+
+/** News can arrive out of order, over the socket and in answers. What is older changes nothing. */
+export function withNews<Known extends Standing>(known: Known, news: Standing): Known {
+  const stale = news.revision < known.revision || (known.status !== "pending" && news.status === "pending");
+  return stale ? known : { ...known, ...news };
+}

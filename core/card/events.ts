@@ -1,0 +1,22 @@
+import type { Card, Standing } from "./card";
+
+export const PEOPLE_NAMESPACE = "/people";
+
+export interface Viewer {
+  requestId: string;
+  personId: string;
+  name: string;
+}
+
+export interface EventsForPeople {
+  /** A request waits for people, newly or with a change. */
+  card(card: Card): void;
+  /** Any other change to a request. */
+  standing(standing: Standing): void;
+  viewers(viewers: Viewer[]): void;
+}
+
+export interface EventsFromPeople {
+  /** The one request that this page has open, if any. */
+  viewing(requestId: string | null): void;
+}

@@ -1,0 +1,31 @@
+import type { Call, CommandAction } from "../../action/action";
+import { placeOf } from "../../action/paths";
+import type { Block } from "../card";
+import { type LayOut, linesOf, type Shape } from "../layout";
+
+export function commandBlock(action: CommandAction, call: Call): Block {
+  const notes = [
+    action.directory !== placeOf(call).root && `Runs in ${action.directory}`,
+    action.tty && "Stays open for typed input",
+  ];
+  return {
+    look: "code",
+    runs: true,
+    language: action.dialect === "posix" ? "bash" : "powershell",
+    note: notes.filter(Boolean).join(" · ") || undefined,
+    lines: linesOf(action.command),
+  };
+}
+
+export function commandShape({ input }: Call): Record<string, Shape> {
+  const key = input.command === undefined || input.command === null ? "cmd" : "command";
+  return { [key]: Array.isArray(input[key]) ? ["string"] : "string", description: "string" };
+}
+
+export const layOutCommand: LayOut<"command"> = (action, call) => ({
+  title: action.dialect === "posix" ? "Run a command" : "Run a PowerShell command",
+  gist: action.command,
+  blocks: () => [commandBlock(action, call)],
+  claim: action.description,
+  shows: commandShape(call),
+});

@@ -1,0 +1,37 @@
+import type { Action, Call } from "../action/action";
+import type { Block } from "./card";
+import { fieldsBlock, remainder } from "./fields";
+import { layOutCommand } from "./kinds/command";
+import { layOutEdit } from "./kinds/edit";
+import { layOutFetch } from "./kinds/fetch";
+import { layOutMcp } from "./kinds/mcp";
+import { layOutOther } from "./kinds/other";
+import { layOutPermission } from "./kinds/permission";
+import { layOutPlan } from "./kinds/plan";
+import { layOutQuestion } from "./kinds/question";
+import { layOutRead } from "./kinds/read";
+import { layOutTerminalInput } from "./kinds/terminal-input";
+import type { LayOut, Layout } from "./layout";
+
+/** A new kind of card is one file in `kinds/` and one line here. */
+const kinds: { [Kind in Action["kind"]]: LayOut<Kind> } = {
+  command: layOutCommand,
+  edit: layOutEdit,
+  read: layOutRead,
+  fetch: layOutFetch,
+  mcp: layOutMcp,
+  permission: layOutPermission,
+  "terminal-input": layOutTerminalInput,
+  question: layOutQuestion,
+  plan: layOutPlan,
+  other: layOutOther,
+};
+
+export const layOut = (action: Action, call: Call): Layout =>
+  (kinds[action.kind] as LayOut<Action["kind"]>)(action, call);
+
+/** The layout's own blocks, and then every part of the input that they leave out. */
+export function allBlocks(layout: Layout, { input }: Call): Block[] {
+  const rest = layout.shows === "everything" ? undefined : remainder(input, layout.shows);
+  return rest ? [...layout.blocks(), fieldsBlock("Other input", rest)] : layout.blocks();
+}
