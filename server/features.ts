@@ -1,6 +1,7 @@
 import { accountsFeature } from "./accounts/feature";
 import { guardianFeature } from "./guardian/feature";
 import { hooksFeature } from "./hooks/feature";
+import { inboxFeature } from "./inbox/feature";
 import { policyFeature } from "./policy/feature";
 import { requestsFeature } from "./requests/feature";
 import type { Feature } from "./service";
@@ -13,5 +14,6 @@ export const features: Feature[] = [
   guardianFeature,
   sessionsFeature,
   requestsFeature,
+  inboxFeature,
   accountsFeature,
 ];

@@ -5,9 +5,11 @@ import { useState } from "react";
 import { Dialog } from "@/components/ui/dialog";
 import { DestinationList } from "./destination-list";
 import { type Destination, isAt } from "./navigation";
+import { WaitingBadge } from "./waiting-count";
 
 const TABS = 3;
-const tab = "flex h-14 flex-1 flex-col items-center justify-center gap-1 text-[11px] font-medium text-muted";
+const tab =
+  "relative flex h-14 flex-1 flex-col items-center justify-center gap-1 text-[11px] font-medium text-muted";
 
 export function BottomBar({ destinations }: { destinations: Destination[] }) {
   const path = usePathname();
@@ -27,6 +29,7 @@ export function BottomBar({ destinations }: { destinations: Destination[] }) {
         >
           <destination.icon className="size-5" />
           {destination.label}
+          {destination.href === "/" && <WaitingBadge className="absolute top-1 left-1/2 ml-1.5" />}
         </Link>
       ))}
       <button type="button" className={tab} onClick={() => setShowsMore(true)}>

@@ -2,6 +2,7 @@ import { clsx } from "clsx";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { type Destination, isAt } from "./navigation";
+import { WaitingBadge } from "./waiting-count";
 
 interface Props {
   destinations: Destination[];
@@ -30,6 +31,7 @@ export function DestinationList({ destinations, onNavigate }: Props) {
           >
             <destination.icon className="size-4" />
             {destination.label}
+            {destination.href === "/" && <WaitingBadge className="ml-auto" />}
           </Link>
         </li>
       ))}

@@ -6,6 +6,7 @@ const variants = {
   primary: "bg-ink text-canvas hover:bg-ink/85",
   secondary: "border border-edge bg-surface hover:bg-sunken",
   danger: "bg-danger text-canvas hover:bg-danger/90",
+  caution: "border border-danger bg-surface text-danger hover:bg-danger-soft",
   quiet: "text-muted hover:bg-line/60 hover:text-ink",
 };
 

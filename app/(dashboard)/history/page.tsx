@@ -1,0 +1,68 @@
+import { History } from "lucide-react";
+import { apiFromPage } from "@/app/api-from-page";
+import { RequestRow } from "@/components/card/request-row";
+import { statuses } from "@/components/card/wording";
+import { ButtonLink } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { List } from "@/components/ui/list";
+import { PageHeader } from "@/components/ui/page-header";
+import type { Summary } from "@/core/card/card";
+
+export const metadata = { title: "History" };
+
+const outcomes = [
+  { status: "ended", label: "All" },
+  ...Object.entries(statuses).flatMap(([status, { label }]) =>
+    status === "pending" ? [] : [{ status, label }],
+  ),
+];
+
+export default async function HistoryPage({
+  searchParams,
+}: {
+  searchParams: Promise<Record<string, string>>;
+}) {
+  const { status: wanted, cursor } = await searchParams;
+  const status = outcomes.find((outcome) => outcome.status === wanted)?.status ?? "ended";
+  const query = (cursor?: string) => new URLSearchParams(cursor ? { status, cursor } : { status });
+  const { items, next } = await apiFromPage<{ items: Summary[]; next: string | null }>(
+    `/history?${query(cursor)}`,
+  );
+
+  return (
+    <>
+      <PageHeader title="History" />
+      <nav aria-label="Outcome" className="mb-3 flex flex-wrap gap-1">
+        {outcomes.map((outcome) => (
+          <ButtonLink
+            key={outcome.status}
+            href={`/history?status=${outcome.status}`}
+            size="small"
+            variant={outcome.status === status ? "secondary" : "quiet"}
+            aria-current={outcome.status === status ? "true" : undefined}
+          >
+            {outcome.label}
+          </ButtonLink>
+        ))}
+      </nav>
+      {items.length === 0 ? (
+        <EmptyState
+          icon={History}
+          title="Nothing here yet"
+          description="Requests are listed here once they have ended, with who decided and why."
+        />
+      ) : (
+        <List label="Ended requests">
+          {items.map((request) => (
+            <RequestRow key={request.id} request={request} />
+          ))}
+        </List>
+      )}
+      {next && (
+        <ButtonLink href={`/history?${query(next)}`} className="mt-3 w-full">
+          Older requests
+        </ButtonLink>
+      )}
+    </>
+  );
+}

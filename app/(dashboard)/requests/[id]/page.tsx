@@ -1,0 +1,16 @@
+import { apiFromPage } from "@/app/api-from-page";
+import { LiveRequest } from "@/components/card/live-request";
+import { PageHeader } from "@/components/ui/page-header";
+import type { Card } from "@/core/card/card";
+
+export const metadata = { title: "Request" };
+
+export default async function RequestPage({ params }: { params: Promise<{ id: string }> }) {
+  const card = await apiFromPage<Card>(`/cards/${encodeURIComponent((await params).id)}?page=1`);
+  return (
+    <>
+      <PageHeader title="Request" />
+      <LiveRequest key={card.id} initial={card} />
+    </>
+  );
+}

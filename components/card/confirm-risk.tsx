@@ -1,0 +1,33 @@
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import type { Card } from "@/core/card/card";
+import { Marked } from "./marked";
+import { SteadyButton } from "./steady-button";
+import { Warnings } from "./warnings";
+import { describeSource } from "./wording";
+
+interface Props {
+  card: Card;
+  onConfirm(): void;
+  onClose(): void;
+}
+
+/** "Go back" has the focus and the side where Allow was, so that neither habit nor a double tap confirms. */
+export function ConfirmRisk({ card, onConfirm, onClose }: Props) {
+  return (
+    <Dialog open title="This request is high risk" onClose={onClose}>
+      <Warnings warnings={card.warnings} />
+      <p className="text-muted">
+        <Marked text={describeSource(card)} />
+      </p>
+      <div className="flex flex-row-reverse gap-2 *:flex-1">
+        <Button size="large" onClick={onClose}>
+          Go back
+        </Button>
+        <SteadyButton variant="danger" onClick={onConfirm}>
+          Allow anyway
+        </SteadyButton>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,113 @@
+import { Ellipsis } from "lucide-react";
+import { useState } from "react";
+import { Button } from "@/components/ui/button";
+import { Textarea } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import { useAction } from "@/components/ui/use-action";
+import type { Card } from "@/core/card/card";
+import { MAX_MESSAGE_LENGTH } from "@/core/limits";
+import type { Decision } from "@/core/wire/request";
+import { ConfirmRisk } from "./confirm-risk";
+import { type Answer, decide } from "./decide";
+import { MoreWays, waysToAllow } from "./more-ways";
+import { SteadyButton } from "./steady-button";
+import type { Reading } from "./use-content";
+
+interface Props {
+  card: Card;
+  reading: Reading;
+  onAnswer(answer: Answer): void;
+}
+
+export function DecisionBar({ card, reading, onAnswer }: Props) {
+  const [message, setMessage] = useState("");
+  const [showsMore, setShowsMore] = useState(false);
+  const [unconfirmed, setUnconfirmed] = useState<Decision>();
+
+  const {
+    run: send,
+    pending,
+    error,
+  } = useAction(async (decision: Decision) => {
+    setUnconfirmed(undefined);
+    onAnswer(await decide(card, { ...decision, message: message.trim() || undefined }));
+  });
+
+  function allow(how: Partial<Decision> = {}) {
+    setShowsMore(false);
+    const decision: Decision = { ...how, decision: "allow" };
+    if (card.risk === "high") setUnconfirmed(decision);
+    else send(decision);
+  }
+
+  const { beforeAllowing } = reading;
+  const ways = beforeAllowing ? [] : waysToAllow({ card, content: reading.content });
+  return (
+    <div className="space-y-2">
+      <div className="flex flex-col gap-2 lg:flex-row lg:items-end">
+        <div className="flex flex-1 items-end gap-1">
+          <Textarea
+            aria-label="Message for the model"
+            placeholder="Message for the model"
+            data-key="m"
+            rows={1}
+            maxLength={MAX_MESSAGE_LENGTH}
+            value={message}
+            onChange={(event) => setMessage(event.target.value)}
+            className="field-sizing-content max-h-40 min-h-10 resize-none border-line!"
+          />
+          {ways.length > 0 && (
+            <Button
+              variant="quiet"
+              size="small"
+              aria-label="More options"
+              data-key="."
+              className="min-h-10!"
+              onClick={() => setShowsMore(true)}
+            >
+              <Ellipsis />
+            </Button>
+          )}
+        </div>
+        <fieldset
+          disabled={pending || reading.pending}
+          className="grid grid-cols-[auto_1fr_1fr] gap-2 lg:w-84"
+        >
+          <SteadyButton
+            variant="quiet"
+            data-key="s"
+            className="px-2.5! text-sm!"
+            onClick={() => send({ decision: "abort" })}
+          >
+            Stop the turn
+          </SteadyButton>
+          <SteadyButton data-key="d" onClick={() => send({ decision: "deny" })}>
+            Deny
+          </SteadyButton>
+          {beforeAllowing ? (
+            <Button size="large" data-key="e" className="px-3!" onClick={beforeAllowing.take}>
+              {beforeAllowing.label}
+            </Button>
+          ) : (
+            <SteadyButton
+              variant={card.risk === "high" ? "caution" : "primary"}
+              data-key="a"
+              onClick={() => allow()}
+            >
+              Allow
+            </SteadyButton>
+          )}
+        </fieldset>
+      </div>
+      <Notice tone="danger">{error}</Notice>
+      {showsMore && <MoreWays ways={ways} card={card} allow={allow} onClose={() => setShowsMore(false)} />}
+      {unconfirmed && (
+        <ConfirmRisk
+          card={card}
+          onConfirm={() => send(unconfirmed)}
+          onClose={() => setUnconfirmed(undefined)}
+        />
+      )}
+    </div>
+  );
+}

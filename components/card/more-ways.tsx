@@ -1,0 +1,37 @@
+import { useState } from "react";
+import { Dialog } from "@/components/ui/dialog";
+import { editFirst } from "./ways/edit-first";
+import { forSession } from "./ways/for-session";
+import type { Way, WayProps } from "./ways/way";
+
+/** A new way to allow is one file in `ways/` and one entry here. */
+const allWays: Way[] = [forSession, editFirst];
+
+export const waysToAllow = (shown: Parameters<Way["offered"]>[0]) =>
+  allWays.filter((way) => way.offered(shown));
+
+export function MoreWays({ ways, onClose, ...props }: WayProps & { ways: Way[]; onClose(): void }) {
+  const [chosen, setChosen] = useState<Way>();
+  const Form = typeof chosen?.how === "function" ? chosen.how : undefined;
+  return (
+    <Dialog open title={chosen?.label ?? "More options"} onClose={onClose}>
+      {Form ? (
+        <Form {...props} />
+      ) : (
+        <div className="space-y-2">
+          {ways.map((way) => (
+            <button
+              key={way.label}
+              type="button"
+              onClick={() => (typeof way.how === "function" ? setChosen(way) : props.allow(way.how))}
+              className="block w-full rounded-lg border border-edge px-3 py-2.5 text-left hover:bg-sunken"
+            >
+              <span className="block font-medium">{way.label}</span>
+              <span className="text-[13px] text-muted">{way.description}</span>
+            </button>
+          ))}
+        </div>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,30 @@
+import { RelativeTime } from "@/components/ui/relative-time";
+import { tones } from "@/components/ui/tone";
+import type { Standing } from "@/core/card/card";
+import { Marked } from "./marked";
+import { describeDelivery, describeOutcome, statuses } from "./wording";
+
+export function Outcome({ standing }: { standing: Standing }) {
+  const delivery = describeDelivery(standing);
+  return (
+    <div
+      role="status"
+      className={`space-y-1 rounded-lg px-3 py-2.5 ${tones[statuses[standing.status].tone]}`}
+    >
+      <p className="font-semibold">
+        <Marked text={describeOutcome(standing)} />
+      </p>
+      {standing.decidedBy && standing.message && (
+        <p className="whitespace-pre-wrap text-ink">
+          <Marked text={standing.message} />
+        </p>
+      )}
+      {standing.endedAt && (
+        <p className="text-[13px]">
+          {delivery && `${delivery} · `}
+          <RelativeTime time={standing.endedAt} />
+        </p>
+      )}
+    </div>
+  );
+}

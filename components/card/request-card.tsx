@@ -1,0 +1,67 @@
+import { clsx } from "clsx";
+import { memo, useId } from "react";
+import { usePerson } from "@/components/shell/person";
+import { can } from "@/core/access";
+import { awaitsPeople, type Card } from "@/core/card/card";
+import { Background } from "./background";
+import { CardHeader } from "./card-header";
+import { ContentView } from "./content-view";
+import type { Answer } from "./decide";
+import { DecisionBar } from "./decision-bar";
+import { Outcome } from "./outcome";
+import { Parts } from "./parts";
+import { useContent } from "./use-content";
+import { Warnings } from "./warnings";
+
+interface Props {
+  card: Card;
+  /** On a page of its own, with nothing folded away. */
+  expanded?: boolean;
+  onAnswer(answer: Answer): void;
+}
+
+export const RequestCard = memo(function RequestCard({ card, expanded = false, onAnswer }: Props) {
+  const titleId = useId();
+  const reading = useContent(card);
+  const waiting = awaitsPeople(card);
+  const deciding = can(usePerson(), "decide") && waiting;
+  const high = card.risk === "high";
+  return (
+    <article
+      aria-labelledby={titleId}
+      data-request={card.id}
+      tabIndex={-1}
+      className={clsx(
+        "scroll-my-20 overflow-hidden rounded-xl border bg-surface wrap-anywhere",
+        high && "border-danger ring-1 ring-danger",
+      )}
+    >
+      {high && (
+        <div className="bg-danger-soft">
+          <p className="bg-danger px-4 py-1 text-xs font-semibold tracking-wide text-canvas uppercase">
+            High risk
+          </p>
+          <div className="px-4 py-2.5">
+            <Warnings warnings={card.warnings.filter(({ severity }) => severity === "serious")} />
+          </div>
+        </div>
+      )}
+      <div className="space-y-3 p-4">
+        <CardHeader request={card} titleId={titleId} />
+        <ContentView reading={reading} deciding={deciding} />
+        <Parts card={card} />
+        <Warnings warnings={card.warnings.filter(({ severity }) => severity === "notable")} />
+        <Background card={card} expanded={expanded} />
+      </div>
+      {(deciding || !waiting) && (
+        <footer className="border-t p-3">
+          {deciding ? (
+            <DecisionBar card={card} reading={reading} onAnswer={onAnswer} />
+          ) : (
+            <Outcome standing={card} />
+          )}
+        </footer>
+      )}
+    </article>
+  );
+});

@@ -1,0 +1,55 @@
+import { useEffect, useState } from "react";
+import { api } from "@/components/api";
+import { Button } from "@/components/ui/button";
+import { Field, Textarea } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import type { Request } from "@/core/wire/request";
+import type { Way, WayProps } from "./way";
+
+function EditCommand({ card, allow }: WayProps) {
+  const [command, setCommand] = useState<string>();
+  const [error, setError] = useState<string>();
+
+  // The card's own text has marks in it, so the command is fetched as it is stored.
+  useEffect(() => {
+    api<Request>("GET", `/requests/${card.id}`).then(
+      ({ input }) => setCommand(String(input.command)),
+      (failure) => setError(failure.message),
+    );
+  }, [card.id]);
+
+  if (command === undefined)
+    return <Notice tone={error ? "danger" : "neutral"}>{error ?? "Loading…"}</Notice>;
+  return (
+    <>
+      <Field label="Command" hint="Your version goes through the rules again. Both versions are recorded.">
+        <Textarea
+          autoFocus
+          autoCapitalize="off"
+          autoCorrect="off"
+          spellCheck={false}
+          value={command}
+          onChange={(event) => setCommand(event.target.value)}
+          className="field-sizing-content min-h-24 font-mono"
+        />
+      </Field>
+      <Button
+        variant="primary"
+        size="large"
+        className="w-full"
+        disabled={!command.trim()}
+        onClick={() => allow({ command })}
+      >
+        Allow this version
+      </Button>
+    </>
+  );
+}
+
+export const editFirst: Way = {
+  label: "Edit the command",
+  description: "Change it, then allow your version.",
+  // The editor would show secrets with no record of that, so they are revealed first.
+  offered: ({ card, content }) => card.offers.edit && content.secrets !== "masked",
+  how: EditCommand,
+};

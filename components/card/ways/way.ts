@@ -1,0 +1,18 @@
+import type { ComponentType } from "react";
+import type { Card, Content } from "@/core/card/card";
+import type { Decision } from "@/core/wire/request";
+
+export interface WayProps {
+  card: Card;
+  /** Closes the sheet and sends the decision, after a second tap if the request is high risk. */
+  allow(how: Partial<Decision>): void;
+}
+
+/** Another way to allow a request, listed under "More options" once all of it has been shown. */
+export interface Way {
+  label: string;
+  description: string;
+  offered(shown: { card: Card; content: Content }): boolean;
+  /** What the decision adds, or a form that works it out. */
+  how: Partial<Decision> | ComponentType<WayProps>;
+}

@@ -1,0 +1,61 @@
+import type { Tone } from "@/components/ui/tone";
+import type { Standing, Summary } from "@/core/card/card";
+import type { Decider, Status, Step, WithdrawalCause } from "@/core/wire/request";
+
+export const statuses: Record<Status, { label: string; tone: Tone }> = {
+  pending: { label: "Waiting", tone: "accent" },
+  allowed: { label: "Allowed", tone: "success" },
+  denied: { label: "Denied", tone: "danger" },
+  aborted: { label: "Stopped", tone: "danger" },
+  expired: { label: "Expired", tone: "neutral" },
+  withdrawn: { label: "Withdrawn", tone: "neutral" },
+};
+
+const withdrawals: Record<WithdrawalCause, string> = {
+  "answered-in-terminal": "Answered in the terminal",
+  interrupted: "The developer interrupted the agent",
+  "session-ended": "The session ended",
+  "agent-timeout": "The agent stopped waiting",
+  cancelled: "The agent took it back",
+  "machine-retired": "Its machine was retired",
+};
+
+const verdicts: Record<Step["verdict"], string> = {
+  allow: "allowed",
+  deny: "denied",
+  abort: "stopped the turn",
+  ask: "asked for a person",
+  pass: "passed it on",
+  failed: "failed",
+};
+
+const agents = new Map([
+  ["claude", "Claude Code"],
+  ["claude-code", "Claude Code"],
+  ["codex", "Codex"],
+]);
+
+const nameOf = ({ stage, name }: Decider): string => (stage === "human" ? name : `${stage} “${name}”`);
+
+export const describeSource = ({ agent, machine, project }: Summary): string =>
+  `${agents.get(agent) ?? agent} on ${machine} · ${project}`;
+
+export function describeStep(step: Step): string {
+  const version = step.policyVersion ? ` (policy version ${step.policyVersion})` : "";
+  const time = step.stage === "human" ? "" : ` in ${Math.max(1, Math.round(step.ms))} ms`;
+  const who = step.stage === "human" ? step.name : nameOf(step).replace(/^./, (first) => first.toUpperCase());
+  return `${who}${version} ${verdicts[step.verdict]}${time}.${step.detail ? ` ${step.detail}` : ""}`;
+}
+
+export function describeOutcome({ status, decidedBy, withdrawalCause }: Standing): string {
+  if (decidedBy) return `${statuses[status].label} by ${nameOf(decidedBy)}`;
+  if (status === "pending") return "Hooks or the guardian are looking at it";
+  return status === "expired" ? "Nobody answered in time" : withdrawals[withdrawalCause ?? "cancelled"];
+}
+
+/** Decided, delivered and ran are separate facts. */
+export function describeDelivery({ decidedBy, deliveredAt, ranAt }: Standing): string | undefined {
+  if (ranAt) return "The call ran";
+  if (!decidedBy) return undefined;
+  return deliveredAt ? "The agent has the answer" : "Not yet received by the agent";
+}

@@ -1,0 +1,75 @@
+import { useEffect } from "react";
+import { Dialog } from "@/components/ui/dialog";
+
+const shortcuts = [
+  ["j", "Next request"],
+  ["k", "Previous request"],
+  ["a", "Allow"],
+  ["d", "Deny"],
+  ["s", "Stop the turn"],
+  ["m", "Write a message for the model"],
+  ["e", "Show the rest of a long request"],
+  [".", "More options"],
+  ["o", "Open on its own page"],
+  ["/", "Filter"],
+  ["Esc", "Leave a field or close a sheet"],
+  ["?", "These shortcuts"],
+];
+
+const CARD = "article[data-request]";
+
+function moveFocus(from: Element | null, step: 1 | -1): void {
+  const cards = [...document.querySelectorAll<HTMLElement>(CARD)];
+  const next = cards[from ? cards.indexOf(from as HTMLElement) + step : 0];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "start" });
+}
+
+/** A key presses the control that names it in `data-key`: on the focused card, or else on the page. */
+function onKeyDown(event: KeyboardEvent): void {
+  const target = event.target as HTMLElement;
+  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  const card = target.closest<HTMLElement>(CARD);
+  if (target.matches("input, textarea, select")) {
+    if (event.key === "Escape") card ? card.focus() : target.blur();
+    return;
+  }
+  if (event.key === "j" || event.key === "k") {
+    moveFocus(card, event.key === "j" ? 1 : -1);
+    return;
+  }
+  const selector = `[data-key="${CSS.escape(event.key)}"]`;
+  const control =
+    card?.querySelector<HTMLElement>(selector) ??
+    document.querySelector<HTMLElement>(`${selector}:not(${CARD} *)`);
+  if (!control || event.repeat) return;
+  event.preventDefault();
+  if (control.matches("textarea")) control.focus();
+  else control.click();
+}
+
+export function useShortcuts() {
+  useEffect(() => {
+    document.addEventListener("keydown", onKeyDown);
+    return () => document.removeEventListener("keydown", onKeyDown);
+  }, []);
+}
+
+export function ShortcutSheet({ onClose }: { onClose(): void }) {
+  return (
+    <Dialog open title="Keyboard shortcuts" onClose={onClose}>
+      <dl className="space-y-2">
+        {shortcuts.map(([key, meaning]) => (
+          <div key={key} className="flex items-center gap-3">
+            <dt className="w-10">
+              <kbd className="inline-block min-w-6 rounded border border-edge px-1 text-center text-xs/5">
+                {key}
+              </kbd>
+            </dt>
+            <dd>{meaning}</dd>
+          </div>
+        ))}
+      </dl>
+    </Dialog>
+  );
+}

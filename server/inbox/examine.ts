@@ -1,0 +1,34 @@
+import type { Action } from "@/core/action/action";
+import { parseAction } from "@/core/action/parse";
+import type { Warning } from "@/core/card/card";
+import { findDisguises } from "@/core/card/disguises";
+import { layOut } from "@/core/card/lay-out";
+import type { Layout } from "@/core/card/layout";
+import type { RequestRecord } from "@/core/request/record";
+import { findRisks } from "@/core/risk/findings";
+
+/** What the stored input alone says about a request. Its text is still raw. */
+export interface Examined {
+  record: RequestRecord;
+  action: Action;
+  layout: Layout;
+  /** The agent's own justification. */
+  claim: string;
+  warnings: Warning[];
+  runsUnseenCode: boolean;
+}
+
+export function examine(record: RequestRecord): Examined {
+  const call = record.submission;
+  const action = parseAction(call);
+  const layout = layOut(action, call);
+  const risks = findRisks(call, action);
+  return {
+    record,
+    action,
+    layout,
+    claim: [...new Set([layout.claim, call.reason])].filter(Boolean).join("\n"),
+    warnings: [...findDisguises(call, action), ...risks],
+    runsUnseenCode: risks.some(({ kind }) => kind === "hidden-code"),
+  };
+}

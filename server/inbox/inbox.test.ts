@@ -1,0 +1,102 @@
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { startTestServer, submission } from "@/server/testing/server";
+
+let server;
+beforeAll(async () => {
+  server = await startTestServer();
+});
+afterAll(() => server.stop());
+
+const get = async (path, as = server.reviewer) => (await server.api(as, "GET", path)).body;
+const cardFor = async (...call) => get(`/cards/${(await server.ask(submission(...call))).id}`);
+const textOf = ({ blocks }) => blocks.flatMap(({ lines }) => lines.map(({ text }) => text)).join("");
+const token = `ghp_${"a1B2c3".repeat(6)}`;
+
+async function listen(as) {
+  const socket = await server.connect(as, "/people");
+  const heard = [];
+  socket.onAny((event, news) => heard.push([event, news]));
+  return { socket, heard };
+}
+
+/** A reviewer who is in no team. */
+async function outsider() {
+  const as = await server.token("reviewer", "outsider");
+  await server.service.database.prisma.membership.deleteMany({ where: { person: { name: "outsider" } } });
+  return as;
+}
+
+test("a request and its end reach those who may see it, and nobody else", async () => {
+  const stranger = await outsider();
+  const [inside, outside] = [await listen(server.reviewer), await listen(stranger)];
+  const { id } = await server.ask(submission("make release"));
+  await vi.waitFor(() => expect(inside.heard).toMatchObject([["card", { id, gist: "make release" }]]));
+  expect(await get("/inbox", stranger)).toEqual({ waiting: [], cards: [] });
+  expect(await get("/inbox/count", stranger)).toEqual({ waiting: 0 });
+  expect(await get(`/cards?ids=${id}`, stranger)).toEqual([]);
+  expect((await get(`/cards/${id}`, stranger)).status).toBe(404);
+  expect((await server.api(stranger, "POST", `/cards/${id}/content`)).status).toBe(404);
+
+  inside.socket.emit("viewing", id);
+  await server.decide(id, "deny");
+  await vi.waitFor(() =>
+    expect(inside.heard).toContainEqual(["standing", expect.objectContaining({ id, status: "denied" })]),
+  );
+  await vi.waitFor(() => expect(outside.heard).toEqual([["viewers", []]]));
+  expect((await get("/history", stranger)).items).toEqual([]);
+});
+
+test("an agent can neither listen nor read cards", async () => {
+  await expect(server.connect(server.agent, "/people")).rejects.toThrow(/role/);
+  expect((await get("/inbox", server.agent)).status).toBe(403);
+});
+
+test("a secret appears nowhere on a card, and revealing it is recorded", async () => {
+  const call = { tool: "Bash", input: { command: `make && gh login ${token}`, description: `use ${token}` } };
+  const card = await cardFor(call, { reason: token });
+  expect(JSON.stringify(card)).not.toContain(token.slice(4, 14));
+  expect(card).toMatchObject({ content: { secrets: "masked" }, routine: false });
+
+  const revealed = await server.api(server.reviewer, "POST", `/cards/${card.id}/content`);
+  expect(textOf(revealed.body)).toContain(token);
+  expect((await server.entries(card.id)).at(-1)).toMatchObject({
+    type: "secret.revealed",
+    actor: { name: "reviewer" },
+  });
+});
+
+test("4 MB of input comes as a preview that says so, and as pages that hold all of it", async () => {
+  const content = `${"0123456789abcde ".repeat(2 ** 18)}THE END`;
+  const card = await cardFor({ tool: "Write", input: { file_path: "big.txt", content } });
+  expect(card.content.page).toBeUndefined();
+  expect(JSON.stringify(card).length).toBeLessThan(10_000);
+
+  const first = await get(`/cards/${card.id}/content`);
+  let text = textOf(first);
+  for (let page = 2; page <= first.pageCount; page++)
+    text += textOf(await get(`/cards/${card.id}/content?page=${page}`));
+  expect(text === content).toBe(true);
+  expect((await get(`/cards/${card.id}/content?page=99`)).status).toBe(422);
+});
+
+test("highlighting changes no text and splits no mark", async () => {
+  const { content } = await cardFor(`for f in "$@"; do echo 12\0\0 $(cat "$f") # note\ndone`);
+  for (const { text, tokens } of content.blocks[0].lines) {
+    expect(tokens.map((token) => token.text).join("")).toBe(text);
+    expect(tokens.filter((token) => /⟦[^⟧]*$/.test(token.text))).toEqual([]);
+  }
+  expect((await cardFor({ tool: "Write", input: { file_path: "a.extend", content: "x" } })).title).toBe(
+    "Write a file",
+  );
+});
+
+test("a card says which part caused the question, and why", async () => {
+  await server.setPolicy({ permissions: { allow: ["Bash(npm test)"], ask: ["Bash(git push *)"] } });
+  const card = await cardFor("npm test && git push origin main");
+  expect(card.parts).toMatchObject([
+    { text: "npm test", verdict: "allow", causedQuestion: false },
+    { text: "git push origin main", verdict: "ask", causedQuestion: true },
+  ]);
+  expect(card.reasons).toEqual([expect.stringContaining("Bash(git push *)")]);
+  expect(card.routine).toBe(false);
+});

@@ -1,0 +1,38 @@
+import { awaitsPeople } from "@/core/card/card";
+import type { RequestRecord } from "@/core/request/record";
+import { logger } from "@/server/logger";
+import { onRequestChange } from "@/server/requests/feed";
+import type { Service, Stop } from "@/server/service";
+import { cardOf } from "./card";
+import { audienceOf, type PeopleNamespace } from "./people-namespace";
+import { standingOf } from "./summary";
+
+/** Sends each stored change to the open pages of those who may see it. */
+export function pushChanges(service: Service, people: PeopleNamespace): Stop {
+  // A card takes a moment to make, and must not arrive after a later change to its request.
+  const beingMade = new Map<string, RequestRecord>();
+
+  async function pushCard(record: RequestRecord) {
+    beingMade.set(record.id, record);
+    try {
+      const card = await cardOf(service, record);
+      if (beingMade.get(record.id) !== record) return;
+      for (const socket of audienceOf(people, record)) socket.emit("card", card);
+    } catch (error) {
+      logger.error({ error }, "a card could not be pushed");
+      // Pages load the inbox afresh when they reconnect, so none is left without this request.
+      for (const socket of audienceOf(people, record)) socket.conn.close();
+    } finally {
+      if (beingMade.get(record.id) === record) beingMade.delete(record.id);
+    }
+  }
+
+  return onRequestChange(service, async (record) => {
+    beingMade.delete(record.id);
+    const audience = audienceOf(people, record);
+    if (audience.length === 0) return;
+    const standing = standingOf(record);
+    if (awaitsPeople(standing)) return pushCard(record);
+    for (const socket of audience) socket.emit("standing", standing);
+  });
+}

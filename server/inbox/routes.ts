@@ -1,0 +1,140 @@
+import { z } from "zod";
+import { canSee, visibleTeams } from "@/core/access";
+import { type Inbox, MAX_CARDS_AT_ONCE, type Summary } from "@/core/card/card";
+import type { RequestRecord } from "@/core/request/record";
+import type { Person } from "@/core/wire/principal";
+import { Status } from "@/core/wire/request";
+import { Id } from "@/core/wire/text";
+import { record } from "@/server/audit/record";
+import { route } from "@/server/http/route";
+import { findRequest, listRequests } from "@/server/requests/find";
+import { loadRecords } from "@/server/requests/sql/load-requests";
+import type { Service } from "@/server/service";
+import { cardOf } from "./card";
+import { contentOf } from "./content";
+import { examine } from "./examine";
+import { summaryOf } from "./summary";
+
+const FIRST_CARDS = 5;
+const RECORDS_AT_ONCE = 100;
+const HISTORY_PAGE = 50;
+
+const Count = z.coerce.number().int().min(1);
+const ContentQuery = z.object({ page: Count.default(1), unfold: z.stringbool().default(false) });
+const IdList = z
+  .string()
+  .transform((ids) => ids.split(","))
+  .pipe(z.array(Id).max(MAX_CARDS_AT_ONCE));
+
+const summarise = (request: RequestRecord) => summaryOf(examine(request));
+const cardsOf = (service: Service, requests: RequestRecord[]) =>
+  Promise.all(requests.map((request) => cardOf(service, request)));
+
+/** A few at a time, so that a long queue neither fills memory nor keeps agents waiting. */
+async function inboxOf(service: Service, person: Person, limit: number): Promise<Inbox> {
+  const waiting: Summary[] = [];
+  let first: RequestRecord[] | undefined;
+  let cursor: string | undefined;
+  do {
+    const size = Math.min(RECORDS_AT_ONCE, limit - waiting.length);
+    const { items, next } = await listRequests(service, person, {
+      status: "pending",
+      waitingFor: "people",
+      limit: size,
+      cursor,
+    });
+    first ??= items.slice(0, FIRST_CARDS);
+    waiting.push(...items.map(summarise));
+    cursor = next ?? undefined;
+  } while (cursor && waiting.length < limit);
+  return { waiting, cards: await cardsOf(service, first) };
+}
+
+export const inboxRoutes = [
+  route({
+    method: "GET",
+    path: "/inbox",
+    summary: "Summarise the requests that wait for people, oldest first, with the first few cards",
+    access: "read",
+    query: z.object({ limit: Count.optional() }),
+    handle: ({ service, principal, query }) =>
+      inboxOf(service, principal, query.limit ?? Number.POSITIVE_INFINITY),
+  }),
+  route({
+    method: "GET",
+    path: "/inbox/count",
+    summary: "Count the requests that wait for people",
+    access: "read",
+    response: z.object({ waiting: z.number() }),
+    async handle({ service, principal }) {
+      const teams = visibleTeams(principal);
+      const where = { status: "pending", stageDeadline: null, teamId: teams && { in: teams } } as const;
+      return { waiting: await service.database.prisma.request.count({ where }) };
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/history",
+    summary: "Summarise ended requests, newest first",
+    access: "read",
+    query: z.object({
+      status: z.enum([...Status.exclude(["pending"]).options, "ended"]).default("ended"),
+      cursor: z.string().optional(),
+    }),
+    async handle({ service, principal, query }) {
+      const { items, next } = await listRequests(service, principal, { ...query, limit: HISTORY_PAGE });
+      return { items: items.map(summarise), next };
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/cards",
+    summary: "Get the cards of several requests",
+    access: "read",
+    query: z.object({ ids: IdList }),
+    async handle({ service, principal, query }) {
+      const requests = await loadRecords(service, query.ids);
+      return cardsOf(
+        service,
+        requests.filter((request) => canSee(principal, request)),
+      );
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/cards/:id",
+    summary: "Get a request's card, with a preview or one page of its content",
+    access: "read",
+    query: z.object({ page: Count.optional() }),
+    handle: async ({ service, principal, param, query }) =>
+      cardOf(service, await findRequest(service, principal, param("id")), query),
+  }),
+  route({
+    method: "GET",
+    path: "/cards/:id/content",
+    summary: "Get one page of a card's content",
+    access: "read",
+    query: ContentQuery,
+    handle: async ({ service, principal, param, query }) =>
+      contentOf(examine(await findRequest(service, principal, param("id"))), query),
+  }),
+  route({
+    method: "POST",
+    path: "/cards/:id/content",
+    summary: "Get one page of a card's content with its secrets revealed, which is recorded",
+    access: "read",
+    query: ContentQuery,
+    async handle({ service, principal, param, query }) {
+      const request = await findRequest(service, principal, param("id"));
+      const content = contentOf(examine(request), { ...query, reveal: true });
+      await record(service.database.prisma, {
+        type: "secret.revealed",
+        actor: principal,
+        requestId: request.id,
+        teamId: request.teamId,
+        data: { page: query.page },
+      });
+      return content;
+    },
+  }),
+];

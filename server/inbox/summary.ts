@@ -1,0 +1,54 @@
+import { posix } from "node:path";
+import type { Risk, Standing, Summary, Warning } from "@/core/card/card";
+import { markHidden } from "@/core/card/marks";
+import { type RequestRecord, toRequest } from "@/core/request/record";
+import { showable, showableLine } from "@/server/secrets/mask";
+import type { Examined } from "./examine";
+
+const GIST_LENGTH = 140;
+const NAME_LENGTH = 200;
+export const SENTENCE_LENGTH = 600;
+
+export function standingOf(record: RequestRecord): Standing {
+  const { id, status, waitingFor, decidedBy, message, withdrawalCause, endedAt, deliveredAt, ranAt, trace } =
+    toRequest(record);
+  return {
+    id,
+    revision: record.revision,
+    status,
+    waitingFor,
+    decidedBy: decidedBy && { ...decidedBy, name: showableLine(decidedBy.name, NAME_LENGTH) },
+    message: message && showable(message),
+    withdrawalCause,
+    endedAt,
+    // One that ended on arrival was answered in the reply to it.
+    deliveredAt: record.revision === 0 ? endedAt : deliveredAt,
+    ranAt,
+    trace: trace.map(({ name, detail, rule: _, ...step }) => ({
+      ...step,
+      name: showableLine(name, NAME_LENGTH),
+      detail: detail && showableLine(detail, SENTENCE_LENGTH),
+    })),
+  };
+}
+
+function riskOf(warnings: Warning[]): Risk {
+  if (warnings.some(({ severity }) => severity === "serious")) return "high";
+  return warnings.length > 0 ? "notable" : "low";
+}
+
+export function summaryOf({ record, action, layout, warnings }: Examined): Summary {
+  const { agent, repository, cwd } = record.submission.session;
+  return {
+    ...standingOf(record),
+    kind: action.kind,
+    title: layout.title,
+    gist: showableLine(layout.gist, GIST_LENGTH),
+    risk: riskOf(warnings),
+    machine: markHidden(record.machine.name),
+    agent: markHidden(agent),
+    project: showableLine(repository ?? (posix.basename(cwd) || cwd), NAME_LENGTH),
+    createdAt: record.createdAt.toISOString(),
+    deadline: record.deadline.toISOString(),
+  };
+}
