@@ -8,11 +8,7 @@ const PARENT_POLL_MS = 100;
 
 // npm passes on signals, but cannot pass on `kill -9`, which would leave a server that nobody holds.
 const parent = process.ppid;
-const parentWatch = setInterval(() => {
-  if (process.ppid === parent) return;
-  clearInterval(parentWatch);
-  process.kill(process.pid, "SIGTERM");
-}, PARENT_POLL_MS).unref();
+setInterval(() => process.ppid === parent || process.kill(process.pid, "SIGKILL"), PARENT_POLL_MS).unref();
 
 await installDependencies("Installing dependencies", root).catch(fail);
 await build().catch(fail);

@@ -13,6 +13,8 @@ const STOP_LIMIT_MS = 10_000;
 const report = (step: string) => console.error(`${step}…`);
 
 export async function runServer(options: Options): Promise<void> {
+  // Libraries choose their fast and strict behaviour by this as they load.
+  Object.assign(process.env, { NODE_ENV: "production" });
   const dataDir = resolve(options.dataDir ?? defaultDataDir());
   const unlock = await lockDataDir(dataDir);
   // Postgres starts in its own process while this one loads the server's code.
