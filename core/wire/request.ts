@@ -76,7 +76,7 @@ export const Decision = z.object({
 });
 export type Decision = z.infer<typeof Decision>;
 
-export const Withdrawal = z.object({ cause: WithdrawalCause.default("cancelled") });
+export const Withdrawal = z.object({ cause: WithdrawalCause.default("cancelled") }).prefault({});
 
 /** `deny` or `hold` without a request: the call was abridged, so send it again in full. */
 export const GateResult = z.object({

@@ -27,7 +27,8 @@ export async function readJson(
 ): Promise<unknown> {
   let value: unknown;
   try {
-    value = JSON.parse(utf8.decode(await readBody(body, { length, limit: maxBytes })) || "{}");
+    const text = utf8.decode(await readBody(body, { length, limit: maxBytes }));
+    value = text === "" ? undefined : JSON.parse(text);
   } catch (error) {
     if ((error as RawBodyError).type === "entity.too.large") throw tooLarge(maxBytes);
     throw new Problem("malformed", `The body is not JSON in UTF-8: ${(error as Error).message}`);

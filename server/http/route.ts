@@ -26,7 +26,7 @@ export interface Route<A extends Access = Access, Body = unknown, Query = unknow
   path: string;
   summary: string;
   access: A;
-  /** An empty body is read as `{}`. Without a schema the body is left for `handle` to read. */
+  /** An empty body is read as undefined. Without a schema the body is left for `handle` to read. */
   body?: z.ZodType<Body>;
   maxBodyBytes?: number;
   query?: z.ZodType<Query>;

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { io } from "socket.io-client";
+import { vi } from "vitest";
 import { issueToken } from "@/server/accounts/tokens";
 import { createTestDatabase } from "@/server/database/testing/test-database";
 import { serve } from "@/server/main";
@@ -98,3 +99,13 @@ export async function startTestServer({ env = {}, publicUrl = undefined, sharing
     },
   };
 }
+
+/** Waits until the hooks and the guardian are done with a request. */
+export const afterAutomation = (server, { id }) =>
+  vi.waitUntil(
+    async () => {
+      const request = await server.read(id);
+      return request.waitingFor !== "automation" && request;
+    },
+    { timeout: 30_000, interval: 20 },
+  );

@@ -1,0 +1,43 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+
+/**
+ * A local HTTP server that stands in for an outside service. `answer` gets each call and the raw response;
+ * it returns a value to send as JSON, a string to send as it is, or nothing if it answered itself or means to hang.
+ */
+export async function startReceiver(answer) {
+  const calls = [];
+  const server = createServer(async (request, response) => {
+    const call = { path: request.url, headers: request.headers, text: await text(request) };
+    calls.push(call);
+    const reply = await answer(call, response);
+    if (reply === undefined) return;
+    response.setHeader("content-type", "application/json");
+    response.end(typeof reply === "string" ? reply : JSON.stringify(reply));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  return {
+    port,
+    url: `http://127.0.0.1:${port}`,
+    calls,
+    stop() {
+      server.closeAllConnections();
+      server.close();
+    },
+  };
+}
+
+export const hookAnswer = (decision) => ({
+  hookSpecificOutput: { hookEventName: "PermissionRequest", decision },
+});
+
+/** A promise that the test settles, to fix the order of events. */
+export function deferred() {
+  let resolve;
+  const promise = new Promise((settle) => {
+    resolve = settle;
+  });
+  return { promise, resolve };
+}
