@@ -22,7 +22,7 @@ describe("HTTP hooks", () => {
   });
   afterAll(() => server.stop());
 
-  async function useHooks(answers, policy = {}, timeoutSeconds = 30) {
+  async function withHooks(answers, policy = {}, timeoutSeconds = 30) {
     const receivers = await Promise.all(answers.map(receiver));
     const hooks = receivers.map(({ url }, index) => ({ name: `hook-${index}`, url, timeoutSeconds }));
     await server.setPolicy({ ...policy, hooks });
@@ -31,7 +31,7 @@ describe("HTTP hooks", () => {
   const outcome = async (body = submission()) => afterAutomation(server, await server.ask(body));
 
   test("a hook gets Claude Code's payload, signed, and its allow decides", async () => {
-    const [hook] = await useHooks([() => ALLOW]);
+    const [hook] = await withHooks([() => ALLOW]);
     expect(await outcome()).toMatchObject({
       status: "allowed",
       decidedBy: { stage: "hook", name: "hook-0" },
@@ -50,7 +50,7 @@ describe("HTTP hooks", () => {
   test("a late deny beats an early allow, and does not wait for a hook that hangs", async () => {
     const allowed = deferred();
     const allow = (_, response) => void response.end(JSON.stringify(ALLOW), allowed.resolve);
-    await useHooks([allow, () => allowed.promise.then(() => DENY), () => undefined], {}, 600);
+    await withHooks([allow, () => allowed.promise.then(() => DENY), () => undefined], {}, 600);
     expect(await outcome()).toMatchObject({
       status: "denied",
       message: "Change freeze",
@@ -72,7 +72,7 @@ describe("HTTP hooks", () => {
     ["silence", () => undefined, "no answer within 1 s"],
     ["half an answer", (_, response) => void response.write("{"), "no answer within 1 s"],
   ])("%s sends the request to people, even past another hook's allow", async (_, answer, cause) => {
-    await useHooks([answer, () => ALLOW], {}, cause.startsWith("no answer") ? 1 : 30);
+    await withHooks([answer, () => ALLOW], {}, cause.startsWith("no answer") ? 1 : 30);
     const request = await outcome();
     expect(request).toMatchObject({ status: "pending", waitingFor: "people" });
     expect(request.trace).toContainEqual(
@@ -82,7 +82,7 @@ describe("HTTP hooks", () => {
 
   test("a redirect is not followed", async () => {
     const target = await receiver(() => ALLOW);
-    await useHooks([(_, response) => void response.writeHead(307, { location: target.url }).end()]);
+    await withHooks([(_, response) => void response.writeHead(307, { location: target.url }).end()]);
     expect((await outcome()).trace.at(-1)).toMatchObject({
       verdict: "failed",
       detail: "it answered HTTP 307",
@@ -91,20 +91,20 @@ describe("HTTP hooks", () => {
   });
 
   test("an empty answer is no opinion, and an interrupt stops the turn", async () => {
-    await useHooks([() => ({}), (_, response) => void response.writeHead(204).end()]);
+    await withHooks([() => ({}), (_, response) => void response.writeHead(204).end()]);
     expect((await outcome()).trace.map(({ verdict }) => verdict)).toEqual(["pass", "pass", "pass"]);
-    await useHooks([() => hookAnswer({ behavior: "deny", interrupt: true })]);
+    await withHooks([() => hookAnswer({ behavior: "deny", interrupt: true })]);
     expect((await outcome()).status).toBe("aborted");
   });
 
   test("a hook cannot allow what needs a person", async () => {
-    await useHooks([() => ALLOW], { permissions: { ask: ["Bash"] } });
+    await withHooks([() => ALLOW], { permissions: { ask: ["Bash"] } });
     expect(await outcome()).toMatchObject({ status: "pending", waitingFor: "people" });
   });
 
   test("a person's allow waits for the hooks, and loses to their deny", async () => {
     const release = deferred();
-    await useHooks([() => release.promise]);
+    await withHooks([() => release.promise]);
     const { id } = await server.ask();
     const early = server.decide(id, "allow");
     expect((await server.read(id, "?wait=0.2")).status).toBe("pending");
@@ -114,7 +114,7 @@ describe("HTTP hooks", () => {
 
   test("a hook's allow does not stand against a rule that was saved while it ran", async () => {
     const release = deferred();
-    await useHooks([() => release.promise]);
+    await withHooks([() => release.promise]);
     const asked = await server.ask();
     await server.setPolicy({ permissions: { ask: ["Bash"] } });
     release.resolve(ALLOW);
@@ -122,7 +122,7 @@ describe("HTTP hooks", () => {
   });
 
   test("a request whose server died inside a hook goes to people", async () => {
-    await useHooks([() => undefined], {}, 600);
+    await withHooks([() => undefined], {}, 600);
     const { id } = await server.ask();
     // As if nobody had renewed the lease. The running server may renew it once more, so this repeats.
     await expect
