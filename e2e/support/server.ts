@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { test as base } from "@playwright/test";
 import { packageRoot } from "@/server/package-root";
+import { interruptWhenOrphaned } from "@/server/watchdog.mjs";
 
 export { expect } from "@playwright/test";
 
@@ -42,13 +43,15 @@ export function untilReady(
 /** Runs the built server on a free port, with a private cluster in a scratch data directory. */
 export async function startServer({ env = {}, args = [] }: ServerOptions = {}) {
   const dataDir = mkdtempSync(join(tmpdir(), "countersign-e2e-"));
-  const environment = { ...pick("COUNTERSIGN_POSTGRES_BIN"), ...env };
+  const { COUNTERSIGN_POSTGRES_BIN } = process.env;
+  const environment = { COUNTERSIGN_POSTGRES_BIN, ...env } as Partial<NodeJS.ProcessEnv> as NodeJS.ProcessEnv;
   let output = "";
   let child: ChildProcess;
 
   function launch(port: string) {
     const serve = [countersignPath, "serve", "--port", port, "--data-dir", dataDir, ...args];
     child = spawn(process.execPath, serve, { env: environment, stdio: ["ignore", "pipe", "pipe"] });
+    interruptWhenOrphaned(child);
     return untilReady(child, (text) => {
       output += text;
     });
@@ -72,6 +75,9 @@ export async function startServer({ env = {}, args = [] }: ServerOptions = {}) {
     kill,
     /** Everything that it has printed and logged, across restarts. */
     output: () => output,
+    get pid() {
+      return child.pid as number;
+    },
     get setupLink() {
       const link = output.match(/http\S+\/setup\?token=\S+/g)?.at(-1);
       if (!link) throw new Error(`The server printed no setup link:\n${output}`);
@@ -100,8 +106,6 @@ export async function startServer({ env = {}, args = [] }: ServerOptions = {}) {
     },
   };
 }
-
-const pick = (name: string) => (process.env[name] ? { [name]: process.env[name] } : {});
 
 /** Gives each test that uses `server` or `page` a server of its own. Set `serverEnv` with `test.use`. */
 export const test = base.extend<{ serverEnv: Record<string, string>; server: TestServer }>({
