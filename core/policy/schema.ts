@@ -1,18 +1,18 @@
 import { z } from "zod";
 import { MAX_DEADLINE_SECONDS, MAX_MESSAGE_LENGTH } from "../limits";
 import { Name, Path } from "../wire/text";
+import { APPROVAL_POLICIES, GUARDIAN_MODES, MODES, SANDBOX_MODES } from "./choices";
 
 export const MAX_POLICY_LENGTH = 1024 * 1024;
 export const MAX_RULE_LENGTH = 4096;
 
-// Each list of choices runs from the strictest to the loosest.
-export const Mode = z.enum(["dontAsk", "plan", "default", "acceptEdits", "auto", "bypassPermissions"]);
+export const Mode = z.enum(MODES);
 export type Mode = z.infer<typeof Mode>;
-export const GuardianMode = z.enum(["off", "shadow", "on"]);
+export const GuardianMode = z.enum(GUARDIAN_MODES);
 export type GuardianMode = z.infer<typeof GuardianMode>;
-export const ApprovalPolicy = z.enum(["untrusted", "on-request", "on-failure", "never"]);
+export const ApprovalPolicy = z.enum(APPROVAL_POLICIES);
 export type ApprovalPolicy = z.infer<typeof ApprovalPolicy>;
-export const SandboxMode = z.enum(["read-only", "workspace-write", "danger-full-access"]);
+export const SandboxMode = z.enum(SANDBOX_MODES);
 export type SandboxMode = z.infer<typeof SandboxMode>;
 
 const RuleList = z.array(

@@ -1,14 +1,71 @@
+import { MODES } from "../policy/choices";
+import { whyUnbounded } from "./breadth";
 import { readRules, type WrittenRule } from "./read-rules";
+import type { Rule } from "./rule";
+import { RuleSet } from "./rule-set";
+import type { RuleMatch } from "./ruling";
 import { type Layer, mergeSettings, type Settings } from "./settings";
 
 export type { Layer };
 
 export interface Rules {
   settings: Settings;
-  list: WrittenRule[];
+  allowing: RuleSet;
+  /** Deny, ask and review rules. */
+  restricting: RuleSet;
+  /** The program that each path from a `host_executable` counts as. */
+  programsByPath: Map<string, string>;
+  /** Some layer is in plan mode, which holds even where another's `dontAsk` is the mode. */
+  planning: boolean;
 }
 
-/** `machine` is the name that a layer's `machines` list is compared with. */
-export function compileRules(layers: Layer[], _machine?: string): Rules {
-  return { settings: mergeSettings(layers), list: layers.flatMap(({ policy }) => readRules(policy).rules) };
+const LAYER_ORDER: Layer["kind"][] = ["organisation", "team", "repository"];
+
+export function toRule(written: WrittenRule, source: RuleMatch["source"], policyVersion?: number): Rule {
+  const { verdict, text, justification, target, review } = written;
+  return { match: { verdict, text, source, policyVersion, justification }, target, review };
+}
+
+/** A layer as it applies to a machine that its `machines` leaves out: it can only tighten. */
+function withoutLeeway(layer: Layer): Layer {
+  const { mode, observe, guardian, approvalPolicy, sandbox, ...policy } = layer.policy;
+  const tightening = {
+    mode: mode && MODES.indexOf(mode) <= MODES.indexOf("default") ? mode : undefined,
+    observe: observe ? undefined : observe,
+    guardian: guardian?.mode === "on" ? undefined : guardian,
+    approvalPolicy: approvalPolicy === "untrusted" ? approvalPolicy : undefined,
+    sandbox: { mode: sandbox?.mode === "read-only" ? sandbox.mode : undefined, denyRead: sandbox?.denyRead },
+  };
+  return { ...layer, policy: { ...policy, ...tightening } };
+}
+
+/** `machine` is the name that a layer's `machines` list is compared with. Throws if a layer is invalid. */
+export function compileRules(layers: Layer[], machine?: string): Rules {
+  const isTrusted = ({ policy }: Layer) =>
+    !policy.machines || policy.machines.some((name) => name === machine);
+  const ordered = LAYER_ORDER.flatMap((kind) => layers.filter((layer) => layer.kind === kind));
+  const settings = mergeSettings(ordered.map((layer) => (isTrusted(layer) ? layer : withoutLeeway(layer))));
+  const allowing: Rule[] = [];
+  const restricting: Rule[] = [];
+  const programsByPath = new Map<string, string>();
+  for (const layer of ordered) {
+    const { rules, executables, faults } = readRules(layer.policy);
+    if (faults[0]) throw new Error(`The ${layer.kind}'s policy is invalid: ${faults[0].message}`);
+    for (const written of rules) {
+      const rule = toRule(written, layer.kind, layer.version);
+      if (written.verdict !== "allow") restricting.push(rule);
+      else if (isTrusted(layer) && !(settings.mode === "auto" && whyUnbounded(rule.target)))
+        allowing.push(rule);
+    }
+    for (const [name, paths] of isTrusted(layer) ? executables : []) {
+      for (const path of paths) programsByPath.set(path, name);
+    }
+  }
+  return {
+    settings,
+    allowing: new RuleSet(allowing),
+    restricting: new RuleSet(restricting),
+    programsByPath,
+    planning: layers.some(({ policy }) => policy.mode === "plan"),
+  };
 }

@@ -1,35 +1,61 @@
 import type { Action, Call } from "../action/action";
+import { placeOf } from "../action/paths";
 import { leavesSandbox } from "../action/sandbox";
 import type { Moment } from "../wire/submission";
 import type { Rules } from "./compile";
+import { conclude } from "./conclude";
+import { judgeAction } from "./judge/action";
+import { normaliseRealPaths } from "./judge/file-use";
+import { marksOfText } from "./judge/guarded";
+import { blankJudgement, type Judgement, type Mark } from "./judge/judgement";
+import { compileLocalRules } from "./local-rules";
+import { Budget, OverBudget } from "./rule";
 import type { Ruling } from "./ruling";
-import { matchesWildcard } from "./wildcard";
 
-export function evaluate(rules: Rules, call: Call, action: Action, moment: Moment): Ruling {
-  const command = action.kind === "command" ? action.command.trim() : undefined;
-  const found = rules.list.filter(({ target }) =>
-    target.kind === "tool"
-      ? matchesWildcard(target.name, call.tool)
-      : target.kind === "command" &&
-        !!command &&
-        (command === target.bare || matchesWildcard(target.pattern, command)),
-  );
-  const plain = !/[;&|$`<>()\n]/.test(command ?? "");
-  const first = (verdict: string) => found.find((rule) => rule.verdict === verdict);
-  const match = first("deny") ?? first("ask") ?? (plain ? first("allow") : undefined);
-  const rule = match?.verdict ?? "none";
-  return {
-    rule,
-    decision: match?.verdict ?? "ask",
-    asking: rule === "none" ? "open" : rule === "ask" ? "person" : rule,
-    gate: rule === "deny" ? "deny" : rule === "ask" ? "hold" : "pass",
-    cause: {
-      stage: "rule",
-      name: match?.text ?? "no rule",
-      explanation: match?.text ?? "No rule covers this.",
+const UNREADABLE_LOCAL_RULES: Mark = {
+  name: "unreadable local rules",
+  explanation: "The developer's own rules cannot be read, so a person must decide.",
+  holdsAtGate: false,
+};
+
+/** Stands for whatever was left unjudged when judging stopped. */
+function unjudged(error: unknown, rules: Rules, call: Call, action: Action): Judgement {
+  const judgement = blankJudgement(call.tool);
+  const tooLarge = error instanceof OverBudget;
+  const command = action.kind === "command" ? action.command : undefined;
+  judgement.note = tooLarge
+    ? "It is too large to check against the rules."
+    : "Checking it against the rules failed.";
+  judgement.possible = command === undefined ? [] : rules.restricting.commands.sample;
+  judgement.marks = [
+    ...marksOfText(command ?? ""),
+    {
+      name: "cannot be checked",
+      explanation: judgement.note,
+      holdsAtGate: !tooLarge || command === undefined,
     },
-    leavesSandbox: leavesSandbox(call, action, moment),
-    reviews: found.flatMap(({ review }) => review ?? []),
-    parts: [],
-  };
+  ];
+  return judgement;
+}
+
+/** What the rules and the mode say of a call. Never throws: whatever cannot be judged needs a person. */
+export function evaluate(rules: Rules, call: Call, action: Action, moment: Moment): Ruling {
+  const parts: Judgement[] = [];
+  try {
+    // At the gate the agent has yet to apply its own rules, and will.
+    const local =
+      moment === "asking" && call.facts?.localRules ? compileLocalRules(call.facts.localRules) : undefined;
+    const place = placeOf(call);
+    const restricting = local ? [rules.restricting, local.restricting] : [rules.restricting];
+    const realPaths = normaliseRealPaths(call.facts?.realPaths, place);
+    judgeAction(action, { rules, restricting, call, place, realPaths, budget: new Budget() }, parts);
+    if (local?.incomplete) parts[0]?.marks.push(UNREADABLE_LOCAL_RULES);
+  } catch (error) {
+    parts.push(unjudged(error, rules, call, action));
+  }
+  return conclude(
+    parts,
+    { tool: call.tool, action, leavesSandbox: leavesSandbox(call, action, moment) },
+    rules.settings,
+  );
 }

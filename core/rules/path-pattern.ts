@@ -1,7 +1,9 @@
-import { isWithin, type Place } from "../action/paths";
+import { isWithin, type Place, UNKNOWN_HOME } from "../action/paths";
 import { matchesName, matchesSequence, mayOverlap, type NameGlob, parseNameGlob } from "./glob";
 
 const ANY_DEPTH = Symbol("**");
+/** Where the agent reported no home folder, a deny or ask rule takes any of these for it. */
+const LIKELY_HOME = /^\/root\b|^(?:\/[a-z])?\/(?:home|users)\/[^/]+/i;
 type Segment = NameGlob | typeof ANY_DEPTH;
 
 /** A gitignore pattern below an anchor. It also covers whatever is below its matches. */
@@ -52,6 +54,7 @@ const acceptsGlob = (segment: Segment, name: string) =>
 /** The names of a path below the pattern's anchor. Undefined if it lies elsewhere. */
 function namesBelowAnchor(pattern: PathPattern, path: string, place: Place): string[] | undefined {
   let base = pattern.anchor === "filesystem" ? "/" : pattern.anchor === "home" ? place.home : place.root;
+  if (base === UNKNOWN_HOME && pattern.ignoreCase) base = LIKELY_HOME.exec(path)?.[0] ?? base;
   if (pattern.levelsUp > 0) base = base.split("/").slice(0, -pattern.levelsUp).join("/") || "/";
   const [folder, file] = pattern.ignoreCase ? [foldPath(base), foldPath(path)] : [base, path];
   return isWithin(file, folder) ? file.slice(folder.length).split("/").filter(Boolean) : undefined;

@@ -1,11 +1,12 @@
 import { DEFAULT_DEADLINE_SECONDS } from "../limits";
-import {
+import { APPROVAL_POLICIES, GUARDIAN_MODES, MODES, SANDBOX_MODES } from "../policy/choices";
+import type {
   ApprovalPolicy,
-  type Granular,
+  Granular,
   GuardianMode,
-  type Hook,
+  Hook,
   Mode,
-  type Policy,
+  Policy,
   SandboxMode,
 } from "../policy/schema";
 
@@ -53,7 +54,7 @@ function mergeSandbox(policies: Policy[]): Settings["sandbox"] {
   );
   return {
     mode: strictest(
-      SandboxMode.options,
+      SANDBOX_MODES,
       stated.map(({ mode }) => mode),
       "workspace-write",
     ),
@@ -66,7 +67,7 @@ function mergeSandbox(policies: Policy[]): Settings["sandbox"] {
 export function mergeSettings(layers: Layer[]): Settings {
   const policies = layers.map(({ policy }) => policy);
   const mode = strictest(
-    Mode.options,
+    MODES,
     policies.map((policy) => policy.mode),
     "default",
   );
@@ -81,7 +82,7 @@ export function mergeSettings(layers: Layer[]): Settings {
       (policy.hooks ?? []).map((hook) => ({ ...hook, layer: kind })),
     ),
     guardian: {
-      mode: strictest(GuardianMode.options, guardianModes, "off"),
+      mode: strictest(GUARDIAN_MODES, guardianModes, "off"),
       instructions: policies.flatMap(({ guardian }) => guardian?.instructions || []).join("\n\n"),
     },
     deadlineSeconds: deadlines.length > 0 ? Math.min(...deadlines) : DEFAULT_DEADLINE_SECONDS,
@@ -94,7 +95,7 @@ export function mergeSettings(layers: Layer[]): Settings {
       mcp_elicitations: isOn("mcp_elicitations"),
     },
     approvalPolicy: strictest(
-      ApprovalPolicy.options,
+      APPROVAL_POLICIES,
       policies.map((policy) => policy.approvalPolicy),
       "on-request",
     ),

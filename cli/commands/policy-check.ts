@@ -1,0 +1,96 @@
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { createInterface } from "node:readline";
+import type { Readable, Writable } from "node:stream";
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { parseAction } from "@/core/action/parse";
+import { checkPolicy, describePolicyError, parsePolicy } from "@/core/policy/parse";
+import type { Policy } from "@/core/policy/schema";
+import { findWarnings } from "@/core/policy/warnings";
+import { parseOrRefuse } from "@/core/problem";
+import { compileRules, type Rules } from "@/core/rules/compile";
+import { evaluate } from "@/core/rules/evaluate";
+import type { PartRuling, Ruling } from "@/core/rules/ruling";
+import { JsonObject, Name, Path } from "@/core/wire/text";
+
+const Line = z.object({
+  policy: z.union([z.string(), JsonObject], "must be an object or YAML text"),
+  tool: Name,
+  input: JsonObject,
+  cwd: Path,
+  home: Path.optional(),
+});
+type Line = z.infer<typeof Line>;
+
+const compile = (policy: Policy): Rules => compileRules([{ kind: "organisation", version: 1, policy }]);
+
+function rule(rules: Rules, { tool, input, cwd, home }: Omit<Line, "policy">): Ruling {
+  const call = { tool, input, session: { agent: "policy-check", cwd, home } };
+  return evaluate(rules, call, parseAction(call), "asking");
+}
+
+function rulesOf(policy: Line["policy"], compiled: LRUCache<string, Rules>): Rules {
+  const key = JSON.stringify(policy);
+  const known = compiled.get(key);
+  if (known) return known;
+  const result = typeof policy === "string" ? parsePolicy(policy) : checkPolicy(policy);
+  if (!result.ok) throw new Error(`invalid policy: ${result.errors.map(describePolicyError).join("; ")}`);
+  const rules = compile(result.policy);
+  compiled.set(key, rules);
+  return rules;
+}
+
+/** Answers each JSON line with one. A bad line gets `{error}` and the rest go on. */
+export async function checkBatch(
+  input: Readable = process.stdin,
+  output: Writable = process.stdout,
+): Promise<void> {
+  const compiled = new LRUCache<string, Rules>({ max: 64 });
+  for await (const text of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
+    if (text.trim() === "") continue;
+    let answer: object;
+    try {
+      const line = parseOrRefuse(Line, JSON.parse(text.trim()));
+      const ruling = rule(rulesOf(line.policy, compiled), line);
+      answer = { rule: ruling.rule, decision: ruling.decision };
+    } catch (error) {
+      answer = { error: (error as Error).message };
+    }
+    if (!output.write(`${JSON.stringify(answer)}\n`)) await once(output, "drain");
+  }
+}
+
+const describePart = ({ verdict, text, match, note }: PartRuling): string =>
+  [`  ${verdict.padEnd(8)}`, text.replace(/\p{Cc}+/gu, " "), (match || note) && `# ${match?.text ?? note}`]
+    .filter(Boolean)
+    .join("  ");
+
+/** Prints a policy file's errors or warnings, and its ruling on a command if given one. Gives the exit code. */
+export async function checkFile(
+  file: string,
+  { command, cwd = process.cwd() }: { command?: string; cwd?: string } = {},
+  print: (line: string) => void = console.log,
+): Promise<number> {
+  const text = await readFile(file, "utf8");
+  const result = parsePolicy(text);
+  if (!result.ok) {
+    for (const error of result.errors) print(`${file}: ${describePolicyError(error)}`);
+    return 1;
+  }
+  for (const warning of findWarnings(text)) print(`${file}: warning: ${describePolicyError(warning)}`);
+  if (command === undefined) {
+    print(`${file} is valid.`);
+    return 0;
+  }
+  const { decision, cause, parts } = rule(compile(result.policy), {
+    tool: "Bash",
+    input: { command },
+    cwd,
+    home: homedir(),
+  });
+  print(`${decision}: ${cause.explanation}`);
+  for (const part of parts) print(describePart(part));
+  return 0;
+}

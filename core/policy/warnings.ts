@@ -1,0 +1,128 @@
+import { placeOf } from "../action/paths";
+import { whyBroad, whyUnbounded } from "../rules/breadth";
+import { matchesPrefix, matchesText } from "../rules/command-index";
+import { toRule } from "../rules/compile";
+import { readRules, type WrittenRule } from "../rules/read-rules";
+import { Budget, OverBudget, type Rule } from "../rules/rule";
+import { RuleSet } from "../rules/rule-set";
+import type { Target } from "../rules/target";
+import { literalWord } from "../shell/word";
+import { readDocument } from "./document";
+import { type PolicyError, parsePolicy } from "./parse";
+import type { Policy } from "./schema";
+
+export interface PolicyWarning extends PolicyError {
+  kind: "shadowed" | "never-matches" | "broad";
+}
+
+type Warning = Pick<PolicyWarning, "kind" | "message">;
+
+const MAX_WARNINGS = 200;
+/** Stands for whatever a wildcard matches. Only another wildcard matches it. */
+const ANYTHING = "\uE000";
+const PLACE = placeOf({ session: { agent: "", cwd: "/project", home: "/home" } });
+const ANCHORS = { filesystem: "", home: PLACE.home, project: PLACE.root };
+const STRICTNESS = { allow: 0, ask: 1, deny: 2 };
+const KNOWN_TOOL_IN_ANY_CASE = /^(?:bash|read|edit|write|webfetch|websearch|grep|glob|agent)$/i;
+
+function coveringCommand(set: RuleSet, command: string, budget: Budget): Rule[] {
+  const words = command.split(" ").map(literalWord);
+  const matching = set.commands
+    .candidates(command, budget)
+    .filter(({ target }) =>
+      target.kind === "prefix" ? matchesPrefix(target, words) : matchesText(target, command),
+    );
+  return [...set.forTool(["Bash"]), ...matching];
+}
+
+/** The rules of a set that match everything that a target does. */
+function covering(set: RuleSet, target: Target, budget: Budget): Rule[] {
+  switch (target.kind) {
+    case "command":
+      return coveringCommand(set, target.pattern.join(ANYTHING), budget);
+    case "prefix": {
+      const words = target.words.map(([word, ...others]) => (others.length > 0 ? ANYTHING : word));
+      return coveringCommand(set, [...words, ANYTHING].join(" "), budget);
+    }
+    case "tool":
+      return set.forTool([target.name.join(ANYTHING)], target.subject?.join(ANYTHING));
+    case "host": {
+      const fetch = { kind: "fetch", url: "", host: target.name.join(ANYTHING), protocol: "" } as const;
+      return [...set.forTool(["WebFetch"]), ...set.forHost(fetch)];
+    }
+    case "path": {
+      const { anchor, segments } = target.pattern;
+      const names = segments.map((segment) =>
+        typeof segment === "string" ? segment : `${ANYTHING}/${ANYTHING}`,
+      );
+      return set.paths[target.access].matching([ANCHORS[anchor], ...names].join("/"), PLACE, budget);
+    }
+    case "nothing":
+      return [];
+  }
+}
+
+function whyNeverMatches(
+  { target, text }: WrittenRule,
+  { mode }: Policy,
+  isAllow: boolean,
+): string | undefined {
+  if (target.kind === "nothing") return target.reason;
+  if (isAllow && mode === "auto" && whyUnbounded(target))
+    return `mode auto sets it aside, since it ${whyUnbounded(target)}`;
+  if (
+    target.kind === "tool" &&
+    KNOWN_TOOL_IN_ANY_CASE.test(text) &&
+    !/^[A-Z][a-z]+(?:Fetch|Search)?$/.test(text)
+  ) {
+    return "tool names are case-sensitive";
+  }
+  const word =
+    target.kind === "prefix"
+      ? target.words.flat().find((each, index) => each === "*" || (index === 0 && each.includes(" ")))
+      : undefined;
+  return word && `prefix_rule takes "${word}" as one literal word`;
+}
+
+function warningFor(rule: WrittenRule, policy: Policy, restricting: RuleSet): Warning | undefined {
+  const { text, verdict, target } = rule;
+  const never = whyNeverMatches(rule, policy, verdict === "allow");
+  if (never) return { kind: "never-matches", message: `${text} has no effect: ${never}.` };
+  try {
+    const stricter = covering(restricting, target, new Budget()).find(
+      ({ match }) => STRICTNESS[match.verdict] > STRICTNESS[verdict],
+    )?.match;
+    if (stricter)
+      return {
+        kind: "shadowed",
+        message: `${text} is always overridden by the ${stricter.verdict} rule ${stricter.text}.`,
+      };
+  } catch (error) {
+    if (!(error instanceof OverBudget)) throw error;
+  }
+  const broad = verdict === "allow" && whyBroad(target);
+  return broad ? { kind: "broad", message: `${text} ${broad}.` } : undefined;
+}
+
+/** What is valid in a policy but probably not what its author meant. An invalid policy has no warnings. */
+export function findWarnings(text: string): PolicyWarning[] {
+  const result = parsePolicy(text);
+  if (!result.ok) return [];
+  const { rules } = readRules(result.policy);
+  const restricting = new RuleSet(
+    rules.filter(({ verdict }) => verdict !== "allow").map((rule) => toRule(rule, "organisation")),
+  );
+  const document = readDocument(text);
+  const warnings: PolicyWarning[] = [];
+  for (const rule of rules) {
+    const warning = warningFor(rule, result.policy, restricting);
+    if (warning)
+      warnings.push({
+        ...warning,
+        line: document.lineOf(rule.path, rule.innerLine),
+        path: rule.path.join("."),
+      });
+    if (warnings.length === MAX_WARNINGS) break;
+  }
+  return warnings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+}

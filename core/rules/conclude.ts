@@ -1,0 +1,166 @@
+import type { Action } from "../action/action";
+import type { Granular } from "../policy/schema";
+import type { Judgement } from "./judge/judgement";
+import type { Rule } from "./rule";
+import type { PartRuling, RuleMatch, Ruling } from "./ruling";
+import type { Settings } from "./settings";
+
+type Outcome = Pick<Ruling, "rule" | "asking" | "gate" | "cause"> & {
+  /** Built-in knowledge covers it, which is enough unless the agent chose to ask. */
+  harmless?: boolean;
+};
+
+const isDeny = ({ match }: Rule) => match.verdict === "deny";
+
+function describe({ text, source, justification }: RuleMatch): string {
+  const owner = source === "local" ? "developer's own" : `${source}'s`;
+  return `the ${owner} rule ${text}${justification ? ` (${justification})` : ""}`;
+}
+
+const byRule = (match: RuleMatch, explanation: string): Ruling["cause"] => ({
+  stage: "rule",
+  name: match.text,
+  explanation,
+  match,
+});
+
+function restriction(parts: Judgement[]): Outcome | undefined {
+  const matched = parts.flatMap((part) => part.matched);
+  const deny = matched.find(isDeny)?.match;
+  if (deny)
+    return {
+      rule: "deny",
+      asking: "deny",
+      gate: "deny",
+      cause: byRule(deny, `Denied by ${describe(deny)}.`),
+    };
+  const held = { rule: "ask", asking: "person", gate: "hold" } as const;
+  const ask = (matched.find(({ review }) => review) ?? matched[0])?.match;
+  if (ask) return { ...held, cause: byRule(ask, `A person must decide, by ${describe(ask)}.`) };
+  const unclear = parts.find(({ possible }) => possible.length > 0);
+  const possible = unclear?.possible[0]?.match;
+  if (!possible) return undefined;
+  const explanation =
+    `A person must decide, since it might fall under ${describe(possible)}. ${unclear.note ?? ""}`.trim();
+  return { ...held, cause: { stage: "rule", name: "cannot be checked", explanation } };
+}
+
+function permission(parts: Judgement[], { mode }: Settings, leavesSandbox: boolean): Outcome {
+  const covers = parts.map(({ cover }) => cover);
+  const has = (by: string) => covers.some((cover) => cover?.by === by);
+  const covered = covers.every(Boolean);
+  const rule = covered && has("rule") && !has("built-in") && !has("mode") ? "allow" : "none";
+  const ruled =
+    covers.find((cover) => cover?.by === "rule") ??
+    (leavesSandbox ? undefined : covers.find((cover) => cover?.by === "file-rule"));
+  const match = ruled && "rule" in ruled ? ruled.rule.match : undefined;
+  if (covered && match && !has("mode")) {
+    return { rule, asking: "allow", gate: "pass", cause: byRule(match, `Allowed by ${describe(match)}.`) };
+  }
+  const byMode = mode === "bypassPermissions" || (covered && has("mode"));
+  if (byMode && !leavesSandbox) {
+    return {
+      rule,
+      asking: "allow",
+      gate: "pass",
+      cause: { stage: "mode", name: mode, explanation: `Allowed by the ${mode} mode.` },
+    };
+  }
+  const harmless = covered && !leavesSandbox;
+  const explanation = harmless
+    ? "It only reads, but the agent chose to ask and no rule allows it."
+    : covered || byMode
+      ? "It would leave the sandbox, which only a rule can allow."
+      : `No rule allows it. ${parts.find(({ cover, note }) => !cover && note)?.note ?? ""}`.trim();
+  return {
+    rule,
+    asking: "open",
+    gate: "pass",
+    harmless,
+    cause: { stage: "rule", name: "no rule", explanation },
+  };
+}
+
+function outcomeOf(parts: Judgement[], settings: Settings, leavesSandbox: boolean): Outcome {
+  const restricted = restriction(parts);
+  if (restricted) return restricted;
+  const permitted = permission(parts, settings, leavesSandbox);
+  const marks = parts.flatMap((part) => part.marks);
+  const mark = marks.find(({ holdsAtGate }) => holdsAtGate) ?? marks[0];
+  if (!mark) return permitted;
+  const cause = { stage: "rule", name: mark.name, explanation: mark.explanation } as const;
+  return { rule: permitted.rule, asking: "person", gate: mark.holdsAtGate ? "hold" : "pass", cause };
+}
+
+function partRuling({ text, span, note, matched, possible, marks, cover }: Judgement): PartRuling {
+  const match = (matched.find(isDeny) ?? matched[0])?.match;
+  if (match) return { text, span, verdict: match.verdict, match };
+  if (possible[0])
+    return {
+      text,
+      span,
+      verdict: "ask",
+      note: note ?? `It might fall under ${describe(possible[0].match)}.`,
+    };
+  if (marks[0]) return { text, span, verdict: "ask", note: marks[0].explanation };
+  if (!cover) return { text, span, verdict: "none", note };
+  if ("rule" in cover) return { text, span, verdict: "allow", match: cover.rule.match };
+  return { text, span, verdict: cover.by === "mode" ? "allow" : "built-in" };
+}
+
+interface Subject {
+  tool: string;
+  action: Action;
+  leavesSandbox: boolean;
+}
+
+/** The granular switch that is off, and so refuses a call that would otherwise wait for an answer. */
+function refusingSwitch(
+  { asking, harmless }: Outcome,
+  parts: Judgement[],
+  subject: Subject,
+  granular: Granular,
+) {
+  if (asking === "allow" || asking === "deny" || harmless) return undefined;
+  const { tool, action, leavesSandbox } = subject;
+  const applies: Granular = {
+    rules: parts.some(({ matched }) => matched.some(({ review }) => !review)),
+    request_permissions: action.kind === "permission",
+    sandbox_approval: leavesSandbox && action.kind !== "permission",
+    skill_approval: tool === "Skill",
+    mcp_elicitations: action.kind === "mcp",
+  };
+  return (Object.keys(applies) as (keyof Granular)[]).find((name) => applies[name] && !granular[name]);
+}
+
+/** The ruling that the judgements of a call's parts add up to. */
+export function conclude(parts: Judgement[], subject: Subject, settings: Settings): Ruling {
+  const { leavesSandbox } = subject;
+  const outcome = outcomeOf(parts, settings, leavesSandbox);
+  let { asking, gate, cause } = outcome;
+  const off = refusingSwitch(outcome, parts, subject, settings.granular);
+  if (off) {
+    asking = "deny";
+    gate = gate === "hold" ? "deny" : gate;
+    cause = {
+      stage: "mode",
+      name: `granular.${off}`,
+      explanation: `The policy refuses such requests: ${off} is off.`,
+    };
+  }
+  const unanswered = settings.mode === "dontAsk" ? "deny" : "ask";
+  const decision = asking === "allow" || asking === "deny" ? asking : outcome.harmless ? "allow" : unanswered;
+  const reviews = new Set(
+    parts.flatMap(({ matched, possible }) => [...matched, ...possible].flatMap(({ review }) => review ?? [])),
+  );
+  return {
+    rule: outcome.rule,
+    decision,
+    asking,
+    gate,
+    cause,
+    leavesSandbox,
+    reviews: [...reviews],
+    parts: parts.map(partRuling),
+  };
+}

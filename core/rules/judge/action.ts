@@ -1,0 +1,131 @@
+import { posix } from "node:path";
+import {
+  type Action,
+  type CommandAction,
+  type EditAction,
+  editedPaths,
+  type FetchAction,
+  type ReadAction,
+} from "../../action/action";
+import { familyOf } from "../../action/families";
+import { fetchOf } from "../../action/tools/fetch";
+import { plainWords } from "../../shell/plain-words";
+import type { FileUse } from "./file-use";
+import { coverFile, restrictFile } from "./files";
+import { BUILT_IN, blankJudgement, type Context, type Cover, coverBy, type Judgement } from "./judgement";
+import { judgeCommand, judgeTerminalInput } from "./script";
+
+/** Tools that change nothing outside the conversation, which Claude Code runs without asking. */
+const CONVERSATION_TOOLS =
+  /^(?:Agent|Task|TodoWrite|Task(?:Create|Get|List|Update|Output)|EnterPlanMode|ToolSearch|update_plan)$/;
+const QUIET_DOWNLOAD_OPTION = /^(?:-[sSfiIv]+|--(?:silent|show-error|fail|head|include|noproxy)|)$/;
+
+/** The names under which a whole-tool rule covers a call: its own, and Claude Code's for the same thing. */
+export function toolNames(tool: string, action: Action): string[] {
+  if (tool === "Task") return ["Agent"];
+  if (action.kind === "fetch") return ["WebFetch"];
+  if (action.kind === "read") return [tool, "Read"];
+  if (action.kind === "command") return action.dialect === "posix" ? [tool, "Bash"] : [tool];
+  if (action.kind !== "edit" || tool === "Write" || tool === "NotebookEdit") return [tool];
+  return [action.throughShell ? "apply_patch" : tool, "Edit"];
+}
+
+/** A whole-tool deny or ask also reaches the other ways of doing the same. */
+function restrictedNames(tool: string, action: Action): string[] {
+  const names = [tool, ...toolNames(tool, action)];
+  const family = familyOf(tool);
+  if ((family === "command" && action.kind !== "other") || family === "terminal") names.push("Bash");
+  if (
+    names.includes("apply_patch") &&
+    action.kind === "edit" &&
+    action.changes.some(({ kind }) => kind === "write")
+  )
+    names.push("Write");
+  return [...new Set(names)];
+}
+
+function judgeFile(file: FileUse, context: Context, wholeTool?: Cover): Judgement {
+  const judgement = blankJudgement(file.path);
+  restrictFile(file, judgement, context);
+  judgement.cover = wholeTool ?? coverFile(file, context);
+  return judgement;
+}
+
+function judgeEdit(action: EditAction, context: Context, parts: Judgement[], wholeTool?: Cover): void {
+  const { planning } = context.rules;
+  for (const path of editedPaths(action)) {
+    const judgement = judgeFile({ path, use: "edit" }, context, planning ? undefined : wholeTool);
+    parts.push(planning ? { ...judgement, note: "Rules allow no edits in plan mode." } : judgement);
+  }
+}
+
+function judgeRead({ path, glob }: ReadAction, context: Context, wholeTool?: Cover): Judgement {
+  const judgement = judgeFile({ path, use: "read" }, context, wholeTool);
+  if (glob && glob.length < 256)
+    restrictFile({ path: posix.join(path, glob), use: "read", isGlob: true }, judgement, context);
+  return judgement;
+}
+
+/** Whether a command does nothing but download from this host to its standard output. */
+function onlyDownloads({ command }: CommandAction, { host, protocol }: FetchAction): boolean {
+  const [program, ...args] = plainWords(command) ?? [];
+  const isSameOrigin = (word: string) =>
+    word.startsWith(`${protocol}://${host}`) && !/[\\@{[]/.test(word) && fetchOf(word)?.host === host;
+  return program === "curl" && args.every((word) => QUIET_DOWNLOAD_OPTION.test(word) || isSameOrigin(word));
+}
+
+function judgeFetch(action: FetchAction, context: Context, parts: Judgement[], wholeTool?: Cover): void {
+  const { rules, restricting, call } = context;
+  const judgement = blankJudgement(action.host);
+  judgement.matched = restricting.flatMap((set) => set.forHost(action));
+  judgement.cover = wholeTool ?? coverBy(rules.allowing.forHost(action)[0]);
+  const { command } = action;
+  if (command) {
+    judgeCommand(command, context, parts, coverBy(rules.allowing.forTool(toolNames(call.tool, command))[0]));
+    // The model can word an escalation like a network prompt, so a host rule alone does not free the command.
+    const confined = call.facts?.leavesSandbox === false || onlyDownloads(command, action);
+    if (judgement.cover && confined) for (const part of parts) part.cover = judgement.cover;
+    else if (parts.every(({ cover }) => cover?.by === "rule")) judgement.cover ??= parts[0]?.cover;
+  }
+  parts.push(judgement);
+}
+
+function judgeTool(action: Action, context: Context, wholeTool?: Cover): Judgement {
+  const { tool } = context.call;
+  const judgement = blankJudgement(tool);
+  judgement.cover = wholeTool ?? (CONVERSATION_TOOLS.test(tool) ? BUILT_IN : undefined);
+  if (action.kind === "permission") {
+    for (const path of action.read) restrictFile({ path, use: "read" }, judgement, context);
+    for (const path of action.write) restrictFile({ path, use: "remove" }, judgement, context);
+  }
+  if (familyOf(tool) === "dialogue") {
+    const name = tool === "ExitPlanMode" ? "plan" : "question";
+    judgement.marks.push({ name, explanation: `Only a person can answer a ${name}.`, holdsAtGate: false });
+  } else if (action.kind === "other" && action.malformed) {
+    const explanation = `The tool's input is ill-formed: ${action.malformed}.`;
+    judgement.marks.push({ name: "ill-formed input", explanation, holdsAtGate: true });
+  }
+  return judgement;
+}
+
+/** Adds a judgement for each part of an action to `parts`. */
+export function judgeAction(action: Action, context: Context, parts: Judgement[]): void {
+  const { call, rules, restricting } = context;
+  const subject = action.kind === "other" ? action.subject : undefined;
+  const wholeTool = coverBy(rules.allowing.forTool(toolNames(call.tool, action), subject)[0]);
+  const names = restrictedNames(call.tool, action);
+  const matched = restricting.flatMap((set) => set.forTool(names, subject));
+  try {
+    if (action.kind === "command") judgeCommand(action, context, parts, wholeTool);
+    else if (action.kind === "edit") judgeEdit(action, context, parts, wholeTool);
+    else if (action.kind === "read") parts.push(judgeRead(action, context, wholeTool));
+    else if (action.kind === "fetch") judgeFetch(action, context, parts, wholeTool);
+    else if (action.kind === "terminal-input") {
+      judgeTerminalInput(action, context, parts);
+      for (const part of parts) part.cover = wholeTool;
+    } else parts.push(judgeTool(action, context, wholeTool));
+  } finally {
+    if (parts.length === 0) parts.push(blankJudgement(call.tool));
+    for (const part of parts) part.matched.unshift(...matched);
+  }
+}

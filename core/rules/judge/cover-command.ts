@@ -1,0 +1,112 @@
+import type { CommandAction } from "../../action/action";
+import { isReadOnly, onlyEditsFiles } from "../../shell/read-only";
+import { type CommandStep, flatten } from "../../shell/steps";
+import { INPUT_WORDS } from "../../shell/word";
+import { type CommandRule, matchesPrefix, matchesText } from "../command-index";
+import type { TextTarget } from "../target";
+import type { FileUse } from "./file-use";
+import { coverFile, isInProject, writes } from "./files";
+import { BUILT_IN, type Context, type Cover, coverBy } from "./judgement";
+
+type Dialect = CommandAction["dialect"];
+
+function textRule(
+  text: string,
+  dialect: Dialect,
+  context: Context,
+  accepts: (target: TextTarget) => boolean,
+) {
+  return context.rules.allowing.commands
+    .candidates(text, context.budget)
+    .find(
+      ({ target }) =>
+        target.kind === "command" &&
+        target.dialect === dialect &&
+        accepts(target) &&
+        matchesText(target, text),
+    );
+}
+
+/** The allow rule that spells out this text in full. */
+export const exactRule = (text: string, dialect: Dialect, context: Context): CommandRule | undefined =>
+  textRule(text, dialect, context, ({ pattern }) => pattern.length === 1);
+
+function wildcardRule(step: CommandStep, dialect: Dialect, context: Context): CommandRule | undefined {
+  // What xargs adds must fall under the rule's last star.
+  const fits = ({ pattern }: TextTarget) =>
+    pattern.length > 1 && (!step.words.includes(INPUT_WORDS) || pattern.at(-1) === "");
+  const namesVariable = (target: TextTarget) => fits(target) && /^\w+=/.test(target.pattern[0] ?? "");
+  const withVariables =
+    step.text === step.bareText ? undefined : textRule(step.text, dialect, context, namesVariable);
+  return withVariables ?? (step.setsVariables ? undefined : textRule(step.bareText, dialect, context, fits));
+}
+
+function prefixRule(step: CommandStep, { rules, budget }: Context): CommandRule | undefined {
+  const [program, ...args] = step.words;
+  if (!program || step.setsVariables || step.hasHeredoc || args.some(({ kind }) => kind === "glob"))
+    return undefined;
+  for (const value of [program.value, rules.programsByPath.get(program.value)]) {
+    if (value === undefined) continue;
+    const words = [{ ...program, value }, ...args];
+    const candidates = rules.allowing.commands.candidates(words.map((word) => word.value).join(" "), budget);
+    const rule = candidates.find(({ target }) => target.kind === "prefix" && matchesPrefix(target, words));
+    if (rule) return rule;
+  }
+  return undefined;
+}
+
+/** Why no rule with a wildcard, and no prefix rule, can allow a command. */
+export function whyNoPrefixRule(step: CommandStep): string | undefined {
+  const unknown = flatten([step]).find((inner) => inner.unknown)?.unknown;
+  const computed = step.words.some((word) => word.kind === "computed" && word !== INPUT_WORDS);
+  return unknown ?? step.exactOnly ?? (computed ? "Its arguments are computed." : undefined);
+}
+
+export function ruleForCommand(
+  step: CommandStep,
+  files: FileUse[],
+  dialect: Dialect,
+  context: Context,
+): Cover | undefined {
+  const exact = step.words.includes(INPUT_WORDS)
+    ? undefined
+    : (exactRule(step.text, dialect, context) ??
+      (step.setsVariables || step.text === step.bareText
+        ? undefined
+        : exactRule(step.bareText, dialect, context)));
+  if (exact) return coverBy(exact);
+  const prefix = prefixRule(step, context);
+  // A prefix rule that names every word is as exact as a rule can be.
+  if (
+    prefix?.target.kind === "prefix" &&
+    prefix.target.words.length === step.words.length &&
+    step.words.length > 1
+  )
+    return coverBy(prefix);
+  if (whyNoPrefixRule(step)) return undefined;
+  if (prefix) return coverBy(prefix);
+  // As in Claude Code, `Bash(cat *)` does not reach outside the project.
+  const staysInside = (file: FileUse) =>
+    file.use === "mention" || isInProject(file, context) || coverFile(file, context);
+  const rule = wildcardRule(step, dialect, context);
+  return rule && files.every(staysInside) ? coverBy(rule) : undefined;
+}
+
+/** Covers a command that only reads, or in `acceptEdits` only changes files, by where those files are. */
+export function knowledgeForCommand(
+  step: CommandStep,
+  files: FileUse[],
+  context: Context,
+): Cover | undefined {
+  const edits = context.rules.settings.mode === "acceptEdits" && onlyEditsFiles(step);
+  if (!edits && (!isReadOnly(step) || files.some(writes))) return undefined;
+  const here = step.directories.map((path): FileUse => ({ path, use: "list" }));
+  // Git reads, and takes its settings from, the folder that it runs in.
+  const used = step.words[0]?.value === "git" ? [...files, ...here] : files;
+  if (step.words[0]?.value === "cd" && !files.every((file) => isInProject(file, context))) return undefined;
+  const covers = used.map((file) => coverFile(file, context));
+  if (!covers.every(Boolean)) return undefined;
+  if (edits) return { by: "mode" };
+  const ruled = covers.find((cover) => cover?.by === "rule");
+  return ruled?.by === "rule" ? { by: "file-rule", rule: ruled.rule } : BUILT_IN;
+}

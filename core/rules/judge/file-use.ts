@@ -1,0 +1,75 @@
+import { isWithin, type Place, resolvePath } from "../../action/paths";
+import { MAX_PATH_LENGTH } from "../../limits";
+import { pathOf } from "../../shell/directories";
+import { type Operand, operandsOf } from "../../shell/operands";
+import type { Step } from "../../shell/steps";
+import { GAP } from "../../shell/word";
+import type { Context } from "./judgement";
+
+export interface FileUse {
+  path: string;
+  use: Operand["use"];
+  isGlob?: boolean;
+  /** It may really be some other file, so nothing can allow it by its path. */
+  doubtful?: boolean;
+}
+
+/** After a symlink or a glob, `..` does not lead back to where it seems to. Bash opens /dev/tcp as a socket. */
+const MISLEADING = /(?:^|\/)(?!\.\.?\/)[^/]+\/+(?:\.\/+)*\.\.(?:\/|$)|^\/dev\/(?:tcp|udp)\//;
+const MAY_MATCH_PARENT = /(?:^|\/)\.[*?[]/;
+
+export function usesOf({ word, use }: Operand, directories: string[], place: Place): FileUse[] {
+  if (word.value.length > MAX_PATH_LENGTH)
+    return use === "mention" ? [] : [{ path: `/${GAP}`, use, doubtful: true }];
+  const isGlob = word.kind === "glob";
+  const doubtful =
+    word.kind === "computed" || MISLEADING.test(word.value) || (isGlob && MAY_MATCH_PARENT.test(word.value));
+  const paths = new Set(directories.map((directory) => pathOf(word, place, directory)));
+  return [...paths].map((path) => ({ path, use, isGlob, doubtful: doubtful || path.includes(GAP) }));
+}
+
+/** The files that one step of a script names. */
+export function usesOfStep(step: Step, place: Place): FileUse[] {
+  if (step.kind === "construct") return [];
+  if (step.kind === "redirect")
+    return usesOf({ word: step.target, use: step.access }, step.directories, place);
+  // A launcher's arguments are those of the command inside it, which knows better what they are.
+  const operands = operandsOf(step.words).filter(
+    ({ use }) =>
+      use !== "mention" ||
+      !step.inner.some((inner) => inner.kind === "command" && inner.words.at(-1) === step.words.at(-1)),
+  );
+  return operands.flatMap((operand) => usesOf(operand, step.directories, place));
+}
+
+export function normaliseRealPaths(reported: Record<string, string> = {}, place: Place): Map<string, string> {
+  return new Map(
+    Object.entries(reported).map(([path, real]) => [resolvePath(path, place), resolvePath(real, place)]),
+  );
+}
+
+/** Where a path really leads, going by the longest part of it that was reported as a symlink. */
+function realPathOf(path: string, { realPaths, budget }: Context): string {
+  for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
+    budget.spend(4 + (end >> 3));
+    const real = realPaths.get(path.slice(0, end));
+    if (real !== undefined) return real + path.slice(end);
+  }
+  return path;
+}
+
+/**
+ * The spellings of a path: as given, and where it leads. When the project or the home folder is itself
+ * behind a symlink, `ends` spells the target from there again, while `all` has every form.
+ */
+export function spellingsOf(path: string, context: Context): { ends: string[]; all: string[] } {
+  const real = context.realPaths.size === 0 ? path : realPathOf(path, context);
+  if (real === path) return { ends: [path], all: [path] };
+  for (const anchor of [context.place.root, context.place.home]) {
+    const realAnchor = realPathOf(anchor, context);
+    if (realAnchor === anchor || !isWithin(real, realAnchor)) continue;
+    const respelt = anchor + real.slice(realAnchor.length);
+    return { ends: [path, respelt], all: [path, respelt, real] };
+  }
+  return { ends: [path, real], all: [path, real] };
+}

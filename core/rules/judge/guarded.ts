@@ -1,0 +1,141 @@
+import { isWithin, resolvePath } from "../../action/paths";
+import { readArguments } from "../../shell/options";
+import { GAP, programName, type Word } from "../../shell/word";
+import { PathIndex } from "../path-index";
+import { foldPath, parsePathPattern } from "../path-pattern";
+import type { FileUse } from "./file-use";
+import type { Context, Mark } from "./judgement";
+
+const OWN_FILES: Mark = {
+  name: "Countersign's own files",
+  explanation: "It touches Countersign's own files or tokens, which always needs a person.",
+  holdsAtGate: true,
+};
+const AGENT_SETTINGS: Mark = {
+  name: "agent settings",
+  explanation: "It may change an agent's hook or permission settings, which always needs a person.",
+  holdsAtGate: true,
+};
+const ADMIN_COMMAND: Mark = {
+  name: "Countersign's admin commands",
+  explanation:
+    "It runs a Countersign command that changes who or what is trusted, which always needs a person.",
+  holdsAtGate: true,
+};
+const PROTECTED_PATH: Mark = {
+  name: "protected path",
+  explanation: "It writes to a protected path, where a change can run code later.",
+  holdsAtGate: false,
+};
+
+const patterns = (mark: Mark, list: string) =>
+  list
+    .trim()
+    .split(/\s+/)
+    .map((text) => [text.replaceAll("%20", " "), mark] as const);
+
+const SENSITIVE_PATHS = new PathIndex<Mark>();
+for (const [text, mark] of [
+  ...patterns(
+    OWN_FILES,
+    `
+    //**/.countersign //**/.config/countersign //**/.cache/countersign //**/.local/*/countersign
+    ~/Library/*/countersign ~/AppData/*/countersign //etc/countersign //var/lib/countersign`,
+  ),
+  ...patterns(
+    AGENT_SETTINGS,
+    `
+    //**/.claude/settings.json //**/.claude/settings.local.json //**/.claude/hooks //**/.claude.json
+    //**/.codex/config.toml //**/.codex/hooks.json //**/.codex/hooks //**/.codex/rules
+    //**/.codex/requirements.toml //**/.codex/managed_config.toml //**/.gemini/settings.json //**/.cursor/hooks.json
+    //etc/claude-code //etc/codex //Library/Application%20Support/ClaudeCode //c/Program*/ClaudeCode`,
+  ),
+  ...patterns(
+    PROTECTED_PATH,
+    `
+    //**/.git //**/.claude //**/.codex //**/.agents //**/.vscode //**/.idea //**/.husky //**/.mcp.json //**/.npmrc
+    //**/.gitconfig //**/.gitmodules //**/.ripgreprc //**/.envrc
+    //**/.bashrc //**/.bash_profile //**/.zshrc //**/.zshenv //**/.zprofile //**/.profile`,
+  ),
+]) {
+  SENSITIVE_PATHS.add(parsePathPattern(text, true), mark);
+}
+
+const AGENT_FOLDER = /\/\.(?:claude|codex)$/i;
+/** Claude Code keeps its plans, notes and worktrees beside its settings. */
+const AGENT_WORKSPACE = /\/\.(?:claude|codex)\/(?:plans|worktrees|projects\/[^/]+\/memory)(?=\/)/i;
+const SETTINGS_FILE =
+  /\/(?:[\w.-]*settings[\w.]*\.json|\.claude\.json|hooks\.json|(?:config|requirements)\.toml|rules(?:\/[^/]*)?)$/i;
+
+function reportedMarks(path: string, { use }: FileUse, { call, place }: Context): Mark[] {
+  const folded = foldPath(path);
+  return (call.facts?.guardedPaths ?? []).flatMap((reported) => {
+    const guarded = foldPath(resolvePath(reported, place));
+    if (!isWithin(folded, guarded) && !(use === "remove" && isWithin(guarded, folded))) return [];
+    return SETTINGS_FILE.test(guarded) || /\/(?:\.claude|\.codex|claude-code|codex)$/.test(guarded)
+      ? AGENT_SETTINGS
+      : OWN_FILES;
+  });
+}
+
+/** Why this use of a path needs a person, whatever the rules say. */
+export function marksOfPath(spelling: string, file: FileUse, context: Context): Mark[] {
+  const { place, budget } = context;
+  const { use, isGlob } = file;
+  if (use === "list") return [];
+  const path = spelling.replace(AGENT_WORKSPACE, "/workspace");
+  const marks = [
+    ...(isGlob
+      ? SENSITIVE_PATHS.matchingGlob(path, place, budget)
+      : SENSITIVE_PATHS.matching(path, place, budget)),
+    ...reportedMarks(path, file, context),
+  ];
+  if (use === "read") return marks.filter((mark) => mark === OWN_FILES);
+  if (AGENT_FOLDER.test(path) || (isGlob && use === "remove" && /\/\.(?:c[a-z]*)?[*?[][^/]*$/i.test(path)))
+    marks.push(AGENT_SETTINGS);
+  const holdsOwnFiles = ["/.config", "/.local/share", "/.local/state"].some((folder) =>
+    isWithin(place.home + folder, path),
+  );
+  if (use === "remove" && holdsOwnFiles) marks.push(OWN_FILES);
+  // `"$CODEX_HOME/hooks.json"` and the like.
+  if (use !== "mention" && path.includes(GAP) && /\0\/(?:settings(?:\.local)?|hooks)\.json$/.test(path))
+    marks.push(AGENT_SETTINGS);
+  return use === "mention" ? marks.filter((mark) => mark !== PROTECTED_PATH) : marks;
+}
+
+/** For text that is not read as shell: code for an interpreter, or a command that cannot be parsed. */
+export function marksOfText(text: string): Mark[] {
+  const marks: Mark[] = [];
+  if (
+    /\.claude\W{1,8}(?:settings|hooks)\b|\.claude\.json|\.codex\W{1,8}(?:config\.toml|hooks|rules)|\/etc\/(?:claude-code|codex)|managed-settings\.json/i.test(
+      text,
+    )
+  )
+    marks.push(AGENT_SETTINGS);
+  if (
+    /(?:\.config|\.cache|\.local\W\w{1,8}|\/etc|\/var\/lib)\W{1,8}countersign\b|\/\.countersign\b|COUNTERSIGN_TOKEN/.test(
+      text,
+    )
+  )
+    marks.push(OWN_FILES);
+  if (/countersign(?:\.m?js)?\W{1,8}(?:admin|connect|disconnect|restore|policy\W{1,8}push)\b/.test(text))
+    marks.push(ADMIN_COMMAND);
+  return marks;
+}
+
+const HARMLESS_SUBCOMMAND = /^(?:ask|exec|doctor|help|status|policy (?:check|pull)|audit verify|$)/;
+const RUNS_A_FILE = /^(?:node|bun|deno|tsx|pnpm|yarn)$/;
+const isCountersign = (word: Word) => /^countersign(?:-\w+)?(?:@.*|\.[cm]?[jt]s)?$/.test(programName(word));
+
+/** Any Countersign command but the few that an agent needs. */
+export function marksOfCommand(words: Word[]): Mark[] {
+  const [program] = words;
+  const start =
+    program && RUNS_A_FILE.test(programName(program))
+      ? words.findIndex((word, index) => index > 0 && !word.value.startsWith("-"))
+      : 0;
+  const named = words[start];
+  if (!named || !isCountersign(named)) return [];
+  const { operands } = readArguments(words.slice(start + 1), "--url --token --data-dir");
+  return HARMLESS_SUBCOMMAND.test(operands.map(({ value }) => value).join(" ")) ? [] : [ADMIN_COMMAND];
+}

@@ -1,0 +1,68 @@
+import type { Place } from "../action/paths";
+import { foldPath, leadsToPath, matchesPath, type PathPattern } from "./path-pattern";
+import type { Budget } from "./rule";
+
+interface Entry<Value> {
+  pattern: PathPattern;
+  value: Value;
+  /** How many wildcard characters and names a comparison may go through. */
+  size: number;
+}
+
+/** Path patterns by a name that each needs, so that a path meets only those that could match it. */
+export class PathIndex<Value> {
+  private readonly all: Entry<Value>[] = [];
+  private readonly byName = new Map<string, Entry<Value>[]>();
+  private readonly unnamed: Entry<Value>[] = [];
+
+  add(pattern: PathPattern, value: Value): void {
+    const size = pattern.segments.reduce(
+      (sum, segment) => sum + (Array.isArray(segment) ? segment.length : 1),
+      0,
+    );
+    const entry = { pattern, value, size };
+    this.all.push(entry);
+    const name = pattern.segments.findLast((segment) => typeof segment === "string");
+    if (name === undefined) {
+      this.unnamed.push(entry);
+      return;
+    }
+    const named = this.byName.get(foldPath(name)) ?? [];
+    named.push(entry);
+    this.byName.set(foldPath(name), named);
+  }
+
+  matching(path: string, place: Place, budget: Budget): Value[] {
+    if (this.all.length === 0) return [];
+    let entries = this.unnamed;
+    for (const name of new Set(foldPath(path).split("/"))) {
+      const named = this.byName.get(name);
+      if (named) entries = entries.concat(named);
+    }
+    return select(entries, path, budget, (pattern) => matchesPath(pattern, path, place));
+  }
+
+  /** Those that could match a file that a shell's glob expands to. */
+  matchingGlob(glob: string, place: Place, budget: Budget): Value[] {
+    return select(this.all, glob, budget, (pattern) => matchesPath(pattern, glob, place, true));
+  }
+
+  /** Those that name something inside a folder. */
+  inside(folder: string, place: Place, budget: Budget): Value[] {
+    return select(this.all, folder, budget, (pattern) => leadsToPath(pattern, folder, place));
+  }
+}
+
+function select<Value>(
+  entries: Entry<Value>[],
+  path: string,
+  budget: Budget,
+  test: (pattern: PathPattern) => boolean,
+): Value[] {
+  const values: Value[] = [];
+  for (const { pattern, value, size } of entries) {
+    budget.spend(32 + ((size * path.length) >> 2));
+    if (test(pattern)) values.push(value);
+  }
+  return values;
+}
