@@ -27,10 +27,12 @@ function convertComments(json: string): string {
 /** Text without the marks that editors leave: a byte order mark and carriage returns. */
 export const cleanText = (text: string): string => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 
+export const isJson = (text: string): boolean => /^\s*(?:\/[/*]|\{\s*["/}])/.test(text);
+
 /** Reads YAML, JSON, or JSON with comments. */
 export function readDocument(text: string): PolicyDocument {
   const clean = cleanText(text);
-  const source = /^\s*(?:\/[/*]|\{\s*["/}])/.test(clean) ? convertComments(clean) : clean;
+  const source = isJson(clean) ? convertComments(clean) : clean;
   const lineCounter = new LineCounter();
   const yaml = parseDocument(source, { lineCounter, prettyErrors: false });
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;

@@ -1,5 +1,5 @@
 import type { Action, Call } from "../action/action";
-import { placeOf } from "../action/paths";
+import { placeOf, resolvePath } from "../action/paths";
 import { leavesSandbox } from "../action/sandbox";
 import type { Moment } from "../wire/submission";
 import type { Rules } from "./compile";
@@ -9,6 +9,7 @@ import { normaliseRealPaths } from "./judge/file-use";
 import { marksOfText } from "./judge/guarded";
 import { blankJudgement, type Judgement, type Mark } from "./judge/judgement";
 import { compileLocalRules } from "./local-rules";
+import { foldPath } from "./path-pattern";
 import { Budget, OverBudget } from "./rule";
 import type { Ruling } from "./ruling";
 
@@ -48,7 +49,12 @@ export function evaluate(rules: Rules, call: Call, action: Action, moment: Momen
     const place = placeOf(call);
     const restricting = local ? [rules.restricting, local.restricting] : [rules.restricting];
     const realPaths = normaliseRealPaths(call.facts?.realPaths, place);
-    judgeAction(action, { rules, restricting, call, place, realPaths, budget: new Budget() }, parts);
+    const guardedPaths = call.facts?.guardedPaths?.map((path) => foldPath(resolvePath(path, place)));
+    judgeAction(
+      action,
+      { rules, restricting, call, place, realPaths, guardedPaths, budget: new Budget() },
+      parts,
+    );
     if (local?.incomplete) parts[0]?.marks.push(UNREADABLE_LOCAL_RULES);
   } catch (error) {
     parts.push(unjudged(error, rules, call, action));

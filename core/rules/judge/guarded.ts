@@ -1,10 +1,12 @@
-import { isWithin, resolvePath } from "../../action/paths";
+import { isWithin } from "../../action/paths";
 import { readArguments } from "../../shell/options";
 import { GAP, programName, type Word } from "../../shell/word";
 import { PathIndex } from "../path-index";
 import { foldPath, parsePathPattern } from "../path-pattern";
 import type { FileUse } from "./file-use";
 import type { Context, Mark } from "./judgement";
+
+type Surroundings = Pick<Context, "place" | "budget" | "guardedPaths">;
 
 const OWN_FILES: Mark = {
   name: "Countersign's own files",
@@ -67,10 +69,9 @@ const AGENT_WORKSPACE = /\/\.(?:claude|codex)\/(?:plans|worktrees|projects\/[^/]
 const SETTINGS_FILE =
   /\/(?:[\w.-]*settings[\w.]*\.json|\.claude\.json|hooks\.json|(?:config|requirements)\.toml|rules(?:\/[^/]*)?)$/i;
 
-function reportedMarks(path: string, { use }: FileUse, { call, place }: Context): Mark[] {
+function reportedMarks(path: string, { use }: FileUse, { guardedPaths = [] }: Surroundings): Mark[] {
   const folded = foldPath(path);
-  return (call.facts?.guardedPaths ?? []).flatMap((reported) => {
-    const guarded = foldPath(resolvePath(reported, place));
+  return guardedPaths.flatMap((guarded) => {
     if (!isWithin(folded, guarded) && !(use === "remove" && isWithin(guarded, folded))) return [];
     return SETTINGS_FILE.test(guarded) || /\/(?:\.claude|\.codex|claude-code|codex)$/.test(guarded)
       ? AGENT_SETTINGS
@@ -79,7 +80,7 @@ function reportedMarks(path: string, { use }: FileUse, { call, place }: Context)
 }
 
 /** Why this use of a path needs a person, whatever the rules say. */
-export function marksOfPath(spelling: string, file: FileUse, context: Context): Mark[] {
+export function marksOfPath(spelling: string, file: FileUse, context: Surroundings): Mark[] {
   const { place, budget } = context;
   const { use, isGlob } = file;
   if (use === "list") return [];

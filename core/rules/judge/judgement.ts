@@ -14,6 +14,8 @@ export interface Context {
   place: Place;
   /** Normalised `facts.realPaths`. */
   realPaths: Map<string, string>;
+  /** Normalised and folded `facts.guardedPaths`. */
+  guardedPaths?: string[];
   budget: Budget;
 }
 

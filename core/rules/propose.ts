@@ -1,0 +1,158 @@
+import type { Action, Call, CommandAction } from "../action/action";
+import { isWithin, type Place, placeOf, UNKNOWN_HOME } from "../action/paths";
+import { MAX_RULE_LENGTH } from "../policy/schema";
+import { findRisks } from "../risk/findings";
+import { holdsSecret } from "../risk/secrets";
+import { analyse } from "../shell/analyse";
+import { type CommandStep, flatten } from "../shell/steps";
+import { INPUT_WORDS } from "../shell/word";
+import { whyBroad } from "./breadth";
+import { parseClaudeRule } from "./claude-syntax";
+import { toolNames } from "./judge/action";
+import { whyNoPrefixRule } from "./judge/cover-command";
+import { type FileUse, usesOfStep } from "./judge/file-use";
+import { writes } from "./judge/files";
+import type { Ruling } from "./ruling";
+import { RuleSyntaxError } from "./target";
+
+const MAX_PROPOSALS = 5;
+const MAX_PROPOSAL_LENGTH = 300;
+/** The words that say what a well-known tool is to do. What follows them is detail. */
+const SUBCOMMAND =
+  /^(?:(?:npm|pnpm|yarn|bun) run [\w:.-]+|(?:gh|docker compose) [a-z-]+(?: [a-z-]+)?|(?:git|npm|pnpm|yarn|cargo|go|make|just|dotnet|mvn|gradle|\.\/gradlew) [a-z][\w:-]*|pytest|vitest|jest|tsc|eslint)(?= |$)/;
+/** Their arguments decide what is installed, run or sent. */
+const ARGUMENTS_MATTER =
+  /^\S+ (?:install|i|add|get|exec|dlx|x|create|init|config|api|clone|remote|run$|compose (?:run|exec))\b/;
+
+/** A rule for each part, or undefined for a part that no rule should be saved for. */
+type Proposal = string | undefined;
+
+function pathRule(file: FileUse, { root, home }: Place): Proposal {
+  if (file.doubtful || file.isGlob) return undefined;
+  const { path } = file;
+  if (path === "/" || path === home) return undefined;
+  const inHome = home !== UNKNOWN_HOME && isWithin(path, home);
+  const anchored =
+    isWithin(path, root) && root !== "/"
+      ? path.slice(root.length) || "/"
+      : inHome
+        ? `~${path.slice(home.length)}`
+        : `/${path}`;
+  return `${writes(file) ? "Edit" : "Read"}(${anchored.replace(/[\\*?[]|\s$/g, (character) => (character.trim() ? `\\${character}` : `[${character}]`))})`;
+}
+
+function commandRule(step: CommandStep, action: CommandAction, call: Call): Proposal {
+  if (
+    step.words.length === 0 ||
+    step.words.includes(INPUT_WORDS) ||
+    flatten([step]).some(({ unknown }) => unknown)
+  )
+    return undefined;
+  const tool = action.dialect === "posix" ? "Bash" : "PowerShell";
+  const exact = `${tool}(${step.text.replace(/[\\*]/g, "\\$&")})`;
+  const prefix =
+    step.setsVariables || whyNoPrefixRule(step) ? undefined : SUBCOMMAND.exec(step.bareText)?.[0];
+  if (!prefix || ARGUMENTS_MATTER.test(prefix)) return exact;
+  const wildcard = `${tool}(${prefix} *)`;
+  const risky = findRisks(call, { ...action, command: `${step.text} --force --hard` }).some(
+    ({ kind }) => kind !== "sandbox",
+  );
+  const { root } = placeOf(call);
+  const leavesProject = usesOfStep(step, placeOf(call)).some(
+    ({ path, use }) => use !== "mention" && !isWithin(path, root),
+  );
+  return risky || leavesProject || whyBroad(parseClaudeRule(wildcard, "allow")) ? exact : wildcard;
+}
+
+function commandRules(action: CommandAction, call: Call, texts: string[]): Proposal[] {
+  const place = placeOf(call);
+  const script = analyse(action.command, place, action.directory);
+  if (script.inputs.length > 0 || holdsSecret(action.command)) return [undefined];
+  const steps = flatten(script.steps);
+  return texts.flatMap((text) => {
+    const step = steps.find((each) => each.text === text);
+    if (step?.kind === "redirect") return usesOfStep(step, place).map((file) => pathRule(file, place));
+    return step?.kind === "command" ? commandRule(step, action, call) : undefined;
+  });
+}
+
+function proposalsFor(call: Call, action: Action, texts: string[]): Proposal[] {
+  switch (action.kind) {
+    case "command":
+      return commandRules(action, call, texts);
+    case "edit":
+    case "read":
+      return texts
+        .flatMap((path) => [path, call.facts?.realPaths?.[path] ?? path])
+        .map((path) => pathRule({ path, use: action.kind }, placeOf(call)));
+    case "fetch": {
+      const rest = texts.filter((text) => text !== action.host);
+      const ofCommand = action.command && call.facts?.leavesSandbox !== false && rest.length > 0;
+      if (action.command && ofCommand) return commandRules(action.command, call, rest);
+      return [action.host.includes("*") ? undefined : `WebFetch(domain:${action.host})`];
+    }
+    case "mcp":
+    case "other": {
+      const [tool = ""] = toolNames(call.tool, action);
+      const subject = action.kind === "other" ? action.subject : undefined;
+      return [
+        `${tool}${subject}`.includes("*") || /[()]/.test(tool)
+          ? undefined
+          : subject
+            ? `${tool}(${subject})`
+            : tool,
+      ];
+    }
+    default:
+      return [];
+  }
+}
+
+/** The narrowest sensible allow rules that would have covered a call. Empty where "Always allow" does not apply. */
+export function proposeRules(call: Call, action: Action, ruling: Ruling): string[] {
+  if (ruling.asking !== "open" || ruling.parts.length > 50) return [];
+  // Built-in knowledge alone never allows, so a call of only such parts needs rules for them.
+  const uncovered = ruling.parts.filter(({ verdict }) => verdict === "none");
+  const parts = uncovered.length > 0 ? uncovered : ruling.parts.filter(({ match }) => !match);
+  const proposals = [
+    ...new Set(
+      proposalsFor(
+        call,
+        action,
+        parts.map(({ text }) => text),
+      ),
+    ),
+  ];
+  const usable = proposals.filter(
+    (rule): rule is string =>
+      !!rule && rule.length <= MAX_PROPOSAL_LENGTH && checkProposedRule(rule).errors.length === 0,
+  );
+  return usable.length === proposals.length && usable.length <= MAX_PROPOSALS ? usable : [];
+}
+
+/** Checks an allow rule that a reviewer wrote or edited. One with errors must not be saved. */
+export function checkProposedRule(text: string): { errors: string[]; warnings: string[] } {
+  const refuse = (error: string) => ({ errors: [error], warnings: [] });
+  if (text.length > MAX_RULE_LENGTH) return refuse(`A rule may have at most ${MAX_RULE_LENGTH} characters.`);
+  if (/\p{Cc}|<</u.test(text)) return refuse("A rule must be one line, with no heredoc.");
+  if (holdsSecret(text))
+    return refuse("It holds something shaped like a secret, and everyone can read the policy.");
+  try {
+    const target = parseClaudeRule(text, "allow");
+    if (target.kind === "nothing") return refuse(`It would allow nothing: ${target.reason}.`);
+    const broad = whyBroad(target);
+    if (broad) return { errors: [], warnings: [`This rule ${broad}.`] };
+    const runsScript =
+      target.kind === "command" &&
+      /^(?:(?:ba|z)?sh|python[\d.]*|node|ruby|perl|php|deno|tsx) [^-]/.test(target.pattern[0] ?? "");
+    return {
+      errors: [],
+      warnings: runsScript
+        ? ["This rule names an interpreter, and the agent may be able to change the script."]
+        : [],
+    };
+  } catch (error) {
+    if (!(error instanceof RuleSyntaxError)) throw error;
+    return refuse(`It is not a valid rule: ${error.message}.`);
+  }
+}
