@@ -29,7 +29,7 @@ export function wordsOf(type: string, { firstStep, steps }: Change, progress: Pr
   const details = progress.trace.slice(firstStep, firstStep + steps.length).map((step) => step.detail);
   const words = JSON.stringify({
     details: details.some((detail) => detail !== undefined) ? details : undefined,
-    message: type === "request.ended" ? progress.message : undefined,
+    ...(type === "request.ended" && { message: progress.message, updatedInput: progress.updatedInput }),
   });
   return words === "{}" ? undefined : words;
 }
@@ -37,7 +37,7 @@ export function wordsOf(type: string, { firstStep, steps }: Change, progress: Pr
 /** What erasure leaves of a request: who decided what and when, and nothing that anyone wrote. */
 export function withoutContent({ submission, progress }: Pick<RequestRecord, "submission" | "progress">) {
   const { id, session, tool } = submission;
-  const { message: _, trace, ...rest } = progress;
+  const { message: _, updatedInput: __, trace, ...rest } = progress;
   return {
     submission: { id, session: { id: session.id, agent: session.agent, cwd: "/" }, tool, input: {} },
     progress: { ...rest, trace: trace.map(({ detail: _, ...step }) => step) },

@@ -1,0 +1,27 @@
+const IDENTIFIER = /(^id|Ids?|[dD]igest)$/;
+const UNREADABLE = new Set(["positions", "requests", "checkpointsOnHost", "handedOver"]);
+
+/** `token.revoked` reads "Token revoked". */
+export const describeType = (type: string): string =>
+  type.replace(/[.-]/g, " ").replace(/^./, (first) => first.toUpperCase());
+
+function describeValue(value: unknown): string {
+  if (Array.isArray(value)) return value.map(describeValue).join(", ");
+  if (typeof value !== "object" || value === null) return String(value ?? "");
+  return "name" in value ? String(value.name) : describeData(value);
+}
+
+/** An entry's data on one line, less the ids and digests that mean nothing to a reader. */
+export function describeData(data: object): string {
+  return Object.entries(data)
+    .filter(([name]) => !IDENTIFIER.test(name) && !UNREADABLE.has(name))
+    .map(([name, value]) => [
+      name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`),
+      describeValue(value),
+    ])
+    .flatMap(([name, value]) => (value ? `${name}: ${value}` : []))
+    .join(" · ");
+}
+
+export const countOfEntries = (count: number): string =>
+  `${count.toLocaleString("en-GB")} ${count === 1 ? "entry" : "entries"}`;

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import { MAX_NAME_LENGTH, MAX_WAIT_SECONDS } from "../limits";
+import { Decider, Stage, Status } from "./request";
+import { JsonObject, storableText, Time } from "./text";
+
+const MAX_QUERY_LENGTH = 500;
+
+/** A form sends its blank fields too. */
+const filter = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => (typeof value === "string" ? value.trim() || undefined : value), schema.optional());
+
+const Name = storableText(MAX_NAME_LENGTH);
+const DayOrTime = z.union([z.iso.date(), z.iso.datetime({ offset: true })], {
+  error: "must be a day such as 2027-01-31, or a time such as 2027-01-31T09:00:00Z",
+});
+
+/** `entry`: one that is not about a request's own progress. `event`: a line of a session's timeline. */
+export const HitKind = z.enum(["request", "entry", "event"]);
+export type HitKind = z.infer<typeof HitKind>;
+
+/** Text and names match whatever their case. Days are in UTC, and both ends count. */
+export const AuditFilters = z.object({
+  q: filter(storableText(MAX_QUERY_LENGTH)),
+  kind: filter(HitKind),
+  person: filter(Name),
+  machine: filter(Name),
+  repository: filter(Name),
+  tool: filter(Name),
+  outcome: filter(z.enum([...Status.options, "passed"])),
+  stage: filter(Stage),
+  from: filter(DayOrTime),
+  to: filter(DayOrTime),
+});
+export type AuditFilters = z.infer<typeof AuditFilters>;
+
+export const AuditQuery = AuditFilters.extend({
+  cursor: filter(z.string().regex(/^\d{1,14}_\d{1,15}_[a-z]+$/, "must be the `next` of an earlier page")),
+  limit: z.coerce.number().int().min(1).max(200).default(50),
+});
+export type AuditQuery = z.infer<typeof AuditQuery>;
+
+/** How something that is shown compares with the signed log. `unchecked`: it is newer than what could be compared. */
+export const Verification = z.object({
+  state: z.enum(["verified", "unchecked", "altered"]),
+  discrepancies: z.array(z.string()),
+});
+export type Verification = z.infer<typeof Verification>;
+
+export const Hit = z.object({
+  kind: HitKind,
+  /** The position of its first entry, or the id of a timeline event. */
+  sequence: z.number(),
+  at: Time,
+  /** `request`, an entry's type or an event's. */
+  type: z.string(),
+  /** One line, with secrets masked and hidden characters marked. */
+  gist: z.string(),
+  requestId: z.string().optional(),
+  actor: z.string().optional(),
+  repository: z.string().optional(),
+  tool: z.string().optional(),
+  outcome: z.enum([...Status.options, "passed"]).optional(),
+  decidedBy: Decider.optional(),
+  erased: z.boolean().optional(),
+  /** Absent for a timeline event, which is no part of the log. */
+  verification: Verification.optional(),
+});
+export type Hit = z.infer<typeof Hit>;
+
+export const Hits = z.object({
+  items: z.array(Hit),
+  next: z.string().nullable(),
+  /** How many of the newest entries and events the search could not yet cover. */
+  behind: z.number(),
+});
+export type Hits = z.infer<typeof Hits>;
+
+export const StoryEntry = z.object({
+  position: z.number(),
+  at: Time,
+  type: z.string(),
+  actor: z.string(),
+  data: JsonObject,
+});
+export type StoryEntry = z.infer<typeof StoryEntry>;
+
+export const Story = z.object({
+  id: z.string(),
+  entries: z.array(StoryEntry),
+  erased: z.boolean(),
+  /** Whether the request's row can still be read. */
+  readable: z.boolean(),
+  verification: Verification,
+});
+export type Story = z.infer<typeof Story>;
+
+export const LogCheck = z.object({ at: Time, entries: z.number(), flaw: z.string().optional() });
+export type LogCheck = z.infer<typeof LogCheck>;
+
+export const LogStatus = z.object({
+  sealed: z.number(),
+  key: z.string(),
+  /** Why nothing newer is being sealed. */
+  fault: z.string().optional(),
+  /** This server's last check of the whole log. */
+  check: LogCheck.optional(),
+});
+export type LogStatus = z.infer<typeof LogStatus>;
+
+export const FollowQuery = z.object({
+  after: z.coerce.number().int().min(0).default(0),
+  limit: z.coerce.number().int().min(1).max(1000).default(1000),
+  wait: z.coerce.number().min(0).max(MAX_WAIT_SECONDS).default(0),
+});
+export type FollowQuery = z.infer<typeof FollowQuery>;
+
+export const ErasureOrder = z.object({ reason: z.string().trim().min(1).max(1000) });

@@ -1,0 +1,74 @@
+import { withoutContent } from "@/core/audit/request-entry";
+import { Problem } from "@/core/problem";
+import type { AuditEntry } from "@/core/wire/audit-entry";
+import type { Person } from "@/core/wire/principal";
+import type { Database, Transaction } from "@/server/database/client";
+import { findRequest } from "@/server/requests/find";
+import type { Service } from "@/server/service";
+import { digestOf } from "../export/format";
+import { exclusively } from "../locks";
+import { record } from "../record";
+import { parseRequest, type RequestText, withRequests } from "../stored-entries";
+import { evidenceOf } from "../story";
+import { eraseTimelineCopies } from "./timeline-copies";
+
+/** Raises the revision, so that a change which read the text cannot write it back. */
+async function blank(transaction: Transaction, requests: Map<string, RequestText>): Promise<void> {
+  const rows = [...requests].map(([id, request]) => {
+    const { submission, progress } = withoutContent(request);
+    return { id, content: JSON.stringify(submission), progress: JSON.stringify(progress) };
+  });
+  await transaction.$executeRaw`
+    UPDATE requests SET content = blank.content, progress = blank.progress, salt = NULL, revision = revision + 1
+    FROM json_to_recordset(${JSON.stringify(rows)}::json) AS blank (id uuid, content text, progress text)
+    WHERE requests.id = blank.id`;
+}
+
+/**
+ * Erases the text of those requests that have ended, with its salt and every copy made from it. The entry
+ * lists whose content went, which is what lets an export verify without it.
+ */
+export function eraseContent(
+  database: Database,
+  candidates: string[],
+  entry: Omit<AuditEntry, "at">,
+): Promise<void> {
+  // The lock keeps the indexer from copying text that is about to go.
+  return exclusively(database, "indexing", async (transaction) => {
+    const locked = await transaction.$queryRaw<{ id: string }[]>`
+      SELECT id::text FROM requests WHERE id = ANY(${candidates}::uuid[]) AND salt IS NOT NULL AND status <> 'pending'
+      ORDER BY id FOR UPDATE`;
+    const ids = locked.map(({ id }) => id);
+    if (ids.length === 0) return;
+
+    for await (const run of withRequests(database, ids, (id) => id)) {
+      const requests = new Map(run.map(([id, stored]) => [id, parseRequest(stored) ?? unreadable(id)]));
+      await eraseTimelineCopies(transaction, requests);
+      await blank(transaction, requests);
+    }
+    await transaction.searchRow.updateMany({ where: { requestId: { in: ids } }, data: { text: "" } });
+    // Their keys are unsalted digests of the action, against which a guess could be tested.
+    await transaction.grant.deleteMany({ where: { requestId: { in: ids } } });
+
+    const { entries } = await evidenceOf(database, ids);
+    const positions = entries.flatMap(({ position, entry }) => (entry && digestOf(entry) ? position : []));
+    await record(transaction, { ...entry, data: { ...entry.data, requests: ids, positions } });
+  });
+}
+
+function unreadable(id: string): never {
+  throw new Problem("conflict", `The row of request ${id} was tampered with, so it is left as evidence.`);
+}
+
+export async function eraseRequest(
+  service: Service,
+  admin: Person,
+  id: string,
+  reason: string,
+): Promise<void> {
+  const { id: requestId, teamId, status } = await findRequest(service, admin, id);
+  if (status === "pending")
+    throw new Problem("conflict", "This request is still waiting. Deny it first, then erase it.");
+  const entry = { type: "content.erased", actor: admin, requestId, teamId, data: { reason } };
+  await eraseContent(service.database, [requestId], entry);
+}

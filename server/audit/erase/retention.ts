@@ -1,0 +1,41 @@
+import { SERVER } from "@/core/wire/audit-entry";
+import { repeat } from "@/server/repeat";
+import type { Service, Stop } from "@/server/service";
+import { backlogs } from "../search/rows";
+import { eraseContent } from "./erase";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const INTERVAL_MS = 10 * 60 * 1000;
+const BATCH_SIZE = 200;
+/** Each batch reads whatever the index has not reached, so it waits for the index. */
+const MAX_BACKLOG = 20_000;
+
+/** Erases the content of requests that ended more than so many days ago. */
+export function applyRetention({ database }: Service, days: number): Stop {
+  /** Every request that arrived before this is erased, so no run needs to look there again. */
+  let doneBefore = new Date(0);
+
+  const erasing = repeat("applying retention", INTERVAL_MS, async () => {
+    if ((await backlogs(database.prisma)).log > MAX_BACKLOG) return;
+    const cutOff = new Date(Date.now() - days * DAY_MS);
+    const { request } = database.prisma;
+    const kept = { salt: { not: null }, createdAt: { gte: doneBefore, lt: cutOff } };
+    const oldestFirst = { select: { id: true, createdAt: true }, orderBy: { createdAt: "asc" } } as const;
+    const due = await request.findMany({
+      ...oldestFirst,
+      where: { ...kept, endedAt: { lt: cutOff } },
+      take: BATCH_SIZE,
+    });
+    const ids = due.map(({ id }) => id);
+    if (ids.length > 0)
+      await eraseContent(database, ids, {
+        type: "content.expired",
+        actor: SERVER,
+        data: { days, count: ids.length },
+      });
+    doneBefore = (await request.findFirst({ ...oldestFirst, where: kept }))?.createdAt ?? cutOff;
+    if (ids.length === BATCH_SIZE) erasing.wake();
+  });
+  erasing.wake();
+  return erasing.stop;
+}

@@ -1,0 +1,26 @@
+import { abridge } from "@/core/action/abridge";
+import type { Transaction } from "@/server/database/client";
+import type { RequestText } from "../stored-entries";
+
+/** An agent's prompt does not always carry the id of the call that passed the gate, so the input is matched too. */
+function marksOf({ submission: { tool, input, callId }, progress }: RequestText): string[] {
+  const inputs = [input, progress.updatedInput ?? input].map((each) => JSON.stringify(abridge(tool, each)));
+  const byInput = inputs.filter((text) => text !== "{}").map((text) => `"input":${text}`);
+  return [...new Set(byInput), ...(callId ? [`"callId":${JSON.stringify(callId)}`] : [])];
+}
+
+/** Removes these requests' calls from their sessions' timelines, and from the index of those. */
+export async function eraseTimelineCopies(
+  transaction: Transaction,
+  requests: Map<string, RequestText>,
+): Promise<void> {
+  const marks = [...requests].flatMap(([id, request]) => marksOf(request).map((mark) => ({ id, mark })));
+  await transaction.$executeRaw`
+    WITH gone AS (
+      DELETE FROM session_events e
+      USING json_to_recordset(${JSON.stringify(marks)}::json) AS marks (id uuid, mark text) JOIN requests r USING (id)
+      WHERE (e.machine_id, e.session_id, e.type) = (r.machine_id, r.session_id, 'call') AND strpos(e.body, mark) > 0
+      RETURNING e.id
+    )
+    DELETE FROM search_rows WHERE kind = 'event' AND sequence IN (SELECT id FROM gone)`;
+}

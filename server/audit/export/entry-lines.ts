@@ -1,0 +1,38 @@
+import type { Database } from "@/server/database/client";
+import { contentOf, type StoredEntry, withRequests } from "../stored-entries";
+import { leafHash } from "../tree/merkle";
+import type { TiledTree } from "../tree/tiled-tree";
+import { digestOf, type EntryLine } from "./format";
+
+export interface PreparedLine extends EntryLine {
+  lacksContent: boolean;
+}
+
+const requestWithContent = ({ entry }: StoredEntry) =>
+  entry && digestOf(entry) ? entry.requestId : undefined;
+
+/**
+ * Joins entries to their content. Each takes the hash under which it was sealed, not that of its body
+ * today, so that the verifier can name an entry that was changed in the database.
+ */
+export async function* entryLines(
+  database: Database,
+  tree: TiledTree,
+  entries: StoredEntry[],
+): AsyncGenerator<PreparedLine[], undefined> {
+  for await (const run of withRequests(database, entries, requestWithContent)) {
+    const lines: PreparedLine[] = [];
+    for (const [{ position, body, entry }, request] of run) {
+      const hash = ((await tree.leaf(position - 1)) ?? leafHash(body)).toString("base64");
+      const content = contentOf(entry, request);
+      lines.push({
+        position,
+        hash,
+        body,
+        content,
+        lacksContent: Boolean(entry && digestOf(entry) && !content),
+      });
+    }
+    yield lines;
+  }
+}

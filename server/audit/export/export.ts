@@ -1,0 +1,60 @@
+import { Problem } from "@/core/problem";
+import type { Service } from "@/server/service";
+import type { Seal } from "../seal/seal";
+import { sealerOf } from "../seal/sealer";
+import { handoversTo, headPosition, storedTree } from "../seal/stored-tree";
+import { entriesBetween } from "../stored-entries";
+import { signCheckpoint } from "../tree/checkpoint";
+import type { TiledTree } from "../tree/tiled-tree";
+import { entryLines } from "./entry-lines";
+import { formatEntryLine, formatLabelledLine, type Label, WAYPOINT, WAYPOINT_INTERVAL } from "./format";
+
+export const labelled = (label: Label, text: string) => `${formatLabelledLine(label, text)}\n`;
+
+async function waypointAt(size: number, tree: TiledTree, { key, checkpoint }: Seal): Promise<string> {
+  const root = await tree.earlierRoot(size, checkpoint);
+  return root ? labelled("waypoint", signCheckpoint({ size, root }, key, WAYPOINT).note) : "";
+}
+
+const endOfStretch = (after: number, end: number) =>
+  Math.min(end, after - (after % WAYPOINT_INTERVAL) + WAYPOINT_INTERVAL);
+
+/** Gives the lines of a run of entries, and then whether any of them lacked its content. */
+async function* linesBetween(
+  { database }: Service,
+  seal: Seal,
+  start: number,
+  end: number,
+): AsyncGenerator<string, boolean> {
+  const tree = storedTree(database.prisma);
+  let lacksContent = false;
+  for (let after = start; after < end; after = endOfStretch(after, end)) {
+    if (after > 0 && after % WAYPOINT_INTERVAL === 0) yield await waypointAt(after, tree, seal);
+    const entries = await entriesBetween(database, after, endOfStretch(after, end));
+    for await (const lines of entryLines(database, tree, entries)) {
+      lacksContent ||= lines.some((line) => line.lacksContent);
+      yield `${lines.map(formatEntryLine).join("\n")}\n`;
+    }
+  }
+  return lacksContent;
+}
+
+/**
+ * The whole log, in pieces of whole lines. A log that has been tampered with is exported as it stands,
+ * under the last checkpoint that this server trusts, so that the verifier can say where they part.
+ */
+export async function* exportLog(service: Service, first: Seal): AsyncGenerator<string> {
+  const { prisma } = service.database;
+  for (const handover of await handoversTo(prisma, first.key)) yield labelled("handover", handover);
+  let seal = first;
+  for (let start = 0; ; ) {
+    const end = seal.fault ? await headPosition(prisma) : seal.checkpoint.size;
+    const lacksContent = yield* linesBetween(service, seal, start, end);
+    if (!lacksContent || seal.fault) break;
+    // The content may have been erased since the export began, so it must go on to the entry that says so.
+    start = end;
+    seal = await sealerOf(service).sealNow();
+    if (seal.key.text !== first.key.text) throw new Problem("conflict", "The key changed during the export.");
+  }
+  yield labelled("checkpoint", seal.checkpoint.note);
+}

@@ -1,0 +1,30 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { FollowQuery } from "@/core/wire/audit";
+import type { Database } from "@/server/database/client";
+import type { Service } from "@/server/service";
+import { headPosition, storedTree } from "../seal/stored-tree";
+import { entriesBetween } from "../stored-entries";
+import { entryLines } from "./entry-lines";
+import { formatEntryLine } from "./format";
+
+/** The follower is not told of quiet entries, so waiting watches the position that it polls. */
+const GLANCE_MS = 100;
+
+export async function waitForEntries(
+  { log }: Service,
+  { after, wait }: FollowQuery,
+  signal: AbortSignal,
+): Promise<void> {
+  const giveUpAt = Date.now() + wait * 1000;
+  await log.catchUp();
+  while (log.position <= after && Date.now() < giveUpAt && !signal.aborted) await sleep(GLANCE_MS);
+}
+
+/** `{items, next}` as JSON, each item as an export has it. */
+export async function entriesAfter(database: Database, { after, limit }: FollowQuery): Promise<string> {
+  const through = Math.min(await headPosition(database.prisma), after + limit);
+  const entries = await entriesBetween(database, after, through);
+  const { value: lines = [] } = await entryLines(database, storedTree(database.prisma), entries).next();
+  const next = lines.at(-1)?.position ?? Math.max(after, through);
+  return `{"items":[${lines.map(formatEntryLine).join(",")}],"next":${next}}`;
+}

@@ -1,0 +1,114 @@
+import { Readable } from "node:stream";
+import { LRUCache } from "lru-cache";
+import { authorise } from "@/core/access";
+import { Problem } from "@/core/problem";
+import { AuditFilters, FollowQuery } from "@/core/wire/audit";
+import type { Person } from "@/core/wire/principal";
+import { route } from "@/server/http/route";
+import { requestId } from "@/server/requests/find";
+import { perService, type Service } from "@/server/service";
+import { record } from "../record";
+import { sealerOf } from "../seal/sealer";
+import { indexerOf } from "../search/indexer";
+import { exportCsv } from "./csv";
+import { exportLog } from "./export";
+import { entriesAfter, waitForEntries } from "./follow";
+import { receiptOf } from "./receipt";
+
+const JSON_LINES = "application/x-ndjson; charset=utf-8";
+/** No more than a busy server writes while the download starts. */
+const MAX_CSV_BACKLOG = 3000;
+
+const recordExport = ({ database }: Service, actor: Person, data: Record<string, unknown>) =>
+  record(database.prisma, { type: "audit.exported", actor, data });
+
+/** A follower would otherwise be fed for ever on the entries of its own calls. */
+const recentFollowers = perService(() => new LRUCache<string, true>({ max: 1000, ttl: 60 * 60 * 1000 }));
+
+async function* encoded(pieces: AsyncIterable<string>): AsyncGenerator<Buffer> {
+  for await (const piece of pieces) if (piece) yield Buffer.from(piece);
+}
+
+function download(name: string, type: string, body: string | AsyncIterable<string>, headers = {}): Response {
+  const stream =
+    typeof body === "string"
+      ? body
+      : (Readable.toWeb(Readable.from(encoded(body), { objectMode: false })) as ReadableStream);
+  return new Response(stream, {
+    headers: {
+      "content-type": type,
+      "content-disposition": `attachment; filename="${name}"`,
+      "cache-control": "no-store",
+      ...headers,
+    },
+  });
+}
+
+const today = () => new Date().toISOString().slice(0, "YYYY-MM-DD".length);
+
+export const exportRoutes = [
+  route({
+    method: "GET",
+    path: "/audit/export",
+    summary: "The whole log as JSON Lines, under a signed checkpoint",
+    access: "audit",
+    async handle({ service, principal }) {
+      await recordExport(service, principal, { format: "jsonl" });
+      const seal = await sealerOf(service).sealNow();
+      const headers = { "countersign-entries": String(seal.checkpoint.size) };
+      return download(`audit-${today()}.jsonl`, JSON_LINES, exportLog(service, seal), headers);
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/audit/export.csv",
+    summary: "Everything that a search finds, for a spreadsheet",
+    access: "audit",
+    query: AuditFilters,
+    async handle({ service, principal, query }) {
+      const { q, ...filters } = query;
+      // What was searched for may be a secret, and an entry cannot be erased.
+      await recordExport(service, principal, { format: "csv", ...filters, ...(q && { searched: true }) });
+      const behind = await indexerOf(service).catchUp();
+      if (behind > MAX_CSV_BACKLOG) {
+        const detail = `Search is ${behind} entries behind, so the file would be incomplete. Try again when the load has eased.`;
+        throw new Problem("unavailable", detail, { retryAfterSeconds: 30 });
+      }
+      return download(
+        `audit-${today()}.csv`,
+        "text/csv; charset=utf-8",
+        exportCsv(service.database, principal, query),
+      );
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/audit/entries",
+    summary: "Follow the log from a position",
+    access: "audit",
+    query: FollowQuery,
+    async handle({ service, principal, credential, query, request }) {
+      if (!recentFollowers(service).has(principal.id)) {
+        await recordExport(service, principal, { format: "feed", after: query.after });
+        recentFollowers(service).set(principal.id, true);
+      }
+      await waitForEntries(service, query, request.signal);
+      // The token may have been revoked during the wait.
+      authorise(await service.accounts.identify(credential), "audit");
+      const headers = { "content-type": "application/json", "cache-control": "no-store" };
+      return new Response(await entriesAfter(service.database, query), { headers });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/audit/requests/:id/receipt",
+    summary: "One request's entries, with proofs that verify by themselves",
+    access: "audit",
+    async handle({ service, principal, param }) {
+      const id = requestId(param("id"));
+      const receipt = await receiptOf(service, id);
+      await recordExport(service, principal, { format: "receipt", request: id });
+      return download(`receipt-${id}.jsonl`, JSON_LINES, receipt);
+    },
+  }),
+];

@@ -1,0 +1,81 @@
+import { AuditQuery, ErasureOrder, Hits, LogStatus, Story } from "@/core/wire/audit";
+import { route } from "@/server/http/route";
+import { requestId } from "@/server/requests/find";
+import type { Service } from "@/server/service";
+import { eraseRequest } from "./erase/erase";
+import { sealerOf } from "./seal/sealer";
+import { search } from "./search/search";
+import { storyOf } from "./story";
+import { selfCheckOf } from "./verify/self-check";
+
+const plainText = (text: string) =>
+  new Response(text, {
+    headers: { "content-type": "text/plain; charset=utf-8", "cache-control": "no-store" },
+  });
+
+async function statusOf(service: Service): Promise<LogStatus> {
+  const { key, checkpoint, fault } = await sealerOf(service).sealNow();
+  return { sealed: checkpoint.size, key: key.text, fault, check: selfCheckOf(service).latest };
+}
+
+export const auditRoutes = [
+  route({
+    method: "GET",
+    path: "/audit/search",
+    summary: "Search requests, other entries and timelines",
+    access: "read",
+    query: AuditQuery,
+    response: Hits,
+    handle: ({ service, principal, query }) => search(service, principal, query),
+  }),
+  route({
+    method: "GET",
+    path: "/audit/requests/:id",
+    summary: "A request's entries, and how its row compares with them",
+    access: "read",
+    response: Story,
+    handle: ({ service, principal, param }) => storyOf(service, principal, requestId(param("id"))),
+  }),
+  route({
+    method: "POST",
+    path: "/audit/requests/:id/erasure",
+    summary: "Erase a request's content for good",
+    access: "administer",
+    body: ErasureOrder,
+    handle: ({ service, principal, param, body }) =>
+      eraseRequest(service, principal, param("id"), body.reason),
+  }),
+  route({
+    method: "GET",
+    path: "/audit/key",
+    summary: "The public key that signs checkpoints",
+    access: "audit",
+    handle: async ({ service }) => plainText(`${(await sealerOf(service).sealNow()).key.text}\n`),
+  }),
+  route({
+    method: "GET",
+    path: "/audit/checkpoint",
+    summary: "A signed checkpoint over the log as it is now",
+    access: "audit",
+    handle: async ({ service }) => plainText((await sealerOf(service).sealNow()).checkpoint.note),
+  }),
+  route({
+    method: "GET",
+    path: "/audit/status",
+    summary: "How far the log is sealed, and whether anything is wrong with it",
+    access: "audit",
+    response: LogStatus,
+    handle: ({ service }) => statusOf(service),
+  }),
+  route({
+    method: "POST",
+    path: "/audit/check",
+    summary: "Verify the whole log on the server",
+    access: "audit",
+    response: LogStatus,
+    async handle({ service }) {
+      await selfCheckOf(service).runNow();
+      return statusOf(service);
+    },
+  }),
+];

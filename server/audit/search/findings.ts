@@ -1,0 +1,62 @@
+import type { RequestFacts } from "@/core/audit/discrepancies";
+import type { Database } from "@/server/database/client";
+import { entriesAt, type StoredEntry, type StoredRequest, withRequests } from "../stored-entries";
+import { type EventRow, readEvents } from "./index-timeline";
+import type { Match } from "./query";
+
+/** What a match points at, read from the source and not from the index. */
+export interface Finding {
+  match: Match;
+  positions: number[];
+  /** Fewer than `positions` if some are gone. */
+  entries: StoredEntry[];
+  request?: StoredRequest & RequestFacts;
+  event?: EventRow;
+}
+
+export async function readFacts({ pool }: Database, ids: string[]): Promise<Map<string, RequestFacts>> {
+  const { rows } = await pool.query<RequestFacts & { id: string }>(
+    `SELECT id, revision, machine_id AS "machineId", team_id AS "teamId", at_gate AS "atGate", status,
+       created_at AS "createdAt", deadline, delivered_at AS "deliveredAt", ran_at AS "ranAt"
+     FROM requests WHERE id = ANY($1::uuid[])`,
+    [ids],
+  );
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
+function positionsOf({ kind, sequence, positions }: Match): number[] {
+  return kind === "entry" ? [Number(sequence)] : (positions ?? []).map(Number);
+}
+
+/**
+ * In order, in as many runs as the memory bound needs. A request's entries are read first and its revision
+ * last, so a change that comes in between shows as a revision that the entries have not reached.
+ */
+export async function* readFindings(database: Database, matches: Match[]): AsyncGenerator<Finding[]> {
+  const entries = new Map(
+    (await entriesAt(database, matches.flatMap(positionsOf))).map((entry) => [entry.position, entry]),
+  );
+  for await (const run of withRequests(database, matches, ({ requestId }) => requestId ?? undefined)) {
+    const eventIds = run.flatMap(([{ kind, sequence }]) => (kind === "event" ? sequence : []));
+    const [facts, events] = await Promise.all([
+      readFacts(
+        database,
+        run.flatMap(([, stored]) => stored?.id ?? []),
+      ),
+      readEvents(database, "SELECT * FROM session_events WHERE id = ANY($1)", [eventIds]),
+    ]);
+    const eventsById = new Map(events.map((event) => [event.id, event]));
+    const findings = run.map(([match, stored]): Finding => {
+      const positions = positionsOf(match);
+      const known = stored && facts.get(stored.id);
+      return {
+        match,
+        positions,
+        entries: positions.flatMap((position) => entries.get(position) ?? []),
+        request: known && { ...stored, ...known },
+        event: match.kind === "event" ? eventsById.get(match.sequence) : undefined,
+      };
+    });
+    yield findings.filter(({ match, event }) => match.kind !== "event" || event);
+  }
+}

@@ -1,0 +1,40 @@
+import { parseAction } from "@/core/action/parse";
+import { layOut } from "@/core/card/lay-out";
+import type { AuditQuery, Hit, Hits } from "@/core/wire/audit";
+import type { Person } from "@/core/wire/principal";
+import { showableLine } from "@/server/secrets/mask";
+import type { Service } from "@/server/service";
+import { Inspector } from "../verify/inspector";
+import { type Finding, readFindings } from "./findings";
+import { indexerOf } from "./indexer";
+import { cursorAfter, findMatches } from "./query";
+import { subjectOf } from "./subject";
+
+const GIST_LENGTH = 300;
+
+function verificationOf(finding: Finding, inspector: Inspector) {
+  if (finding.match.kind === "event") return undefined;
+  if (finding.match.kind === "entry") return inspector.checkEntries(finding);
+  return inspector.checkRequest(finding.request, finding, { mayBeStale: true });
+}
+
+async function hitOf(finding: Finding, inspector: Inspector): Promise<Hit> {
+  const { call, text = "", approvers: _, message: __, ...subject } = subjectOf(finding);
+  const layout = call && layOut(parseAction(call), call);
+  const gist = showableLine(layout ? layout.gist || layout.title : text, GIST_LENGTH);
+  return { ...subject, gist, verification: await verificationOf(finding, inspector) };
+}
+
+/** Newest first. A reviewer finds only their teams' requests and timelines. */
+export async function search(service: Service, person: Person, query: AuditQuery): Promise<Hits> {
+  const behind = await indexerOf(service).catchUp();
+  const matches = await findMatches(service.database, person, { ...query, limit: query.limit + 1 });
+  const page = matches.slice(0, query.limit);
+  const inspector = await Inspector.now(service);
+  const items: Hit[] = [];
+  for await (const findings of readFindings(service.database, page)) {
+    for (const finding of findings) items.push(await hitOf(finding, inspector));
+  }
+  const last = matches.length > query.limit ? page.at(-1) : undefined;
+  return { items, next: last ? cursorAfter(last) : null, behind };
+}

@@ -1,0 +1,64 @@
+import type { Call } from "@/core/action/action";
+import { describeData } from "@/core/audit/describe";
+import type { Hit } from "@/core/wire/audit";
+import type { Status } from "@/core/wire/request";
+import type { TimelineEvent } from "@/server/sessions/timeline";
+import { parseRequest } from "../stored-entries";
+import type { Finding } from "./findings";
+
+/** What a finding is about, with its text as it was written. */
+export interface Subject extends Omit<Hit, "gist" | "verification"> {
+  call?: Call;
+  /** Where there is no call: a prompt, or an entry's data. */
+  text?: string;
+  approvers?: string[];
+  message?: string;
+}
+
+function requestSubject({ request: row, entries }: Finding): Partial<Subject> {
+  const { submission, progress } = parseRequest(row) ?? {};
+  const erased = row?.salt === null;
+  return {
+    type: "request",
+    actor: entries[0]?.entry?.actor.name,
+    repository: submission?.session.repository,
+    tool: submission?.tool,
+    outcome: row?.status as Status | undefined,
+    decidedBy: progress?.decidedBy,
+    erased: erased || undefined,
+    call:
+      submission && !erased
+        ? { ...submission, input: progress?.updatedInput ?? submission.input }
+        : undefined,
+    approvers: progress?.votes?.map(({ name }) => name),
+    message: progress?.message,
+  };
+}
+
+function entrySubject({ entries: [stored] }: Finding): Partial<Subject> {
+  if (!stored?.entry) return {};
+  const { at, type, actor, requestId, data } = stored.entry;
+  return { at, type, actor: actor.name, requestId, text: describeData(data) };
+}
+
+function eventSubject({ event: row }: Finding): Partial<Subject> {
+  if (!row) return {};
+  const event: TimelineEvent = JSON.parse(row.body);
+  const common = { type: event.type, actor: row.machineName, repository: row.repository ?? undefined };
+  if (event.type !== "call") return { ...common, text: "text" in event ? event.text : undefined };
+  const session = { agent: row.agent ?? "", cwd: row.root ?? "/" };
+  return {
+    ...common,
+    tool: event.tool,
+    outcome: "passed",
+    call: { tool: event.tool, input: event.input, session },
+  };
+}
+
+const subjects = { request: requestSubject, entry: entrySubject, event: eventSubject };
+
+export function subjectOf(finding: Finding): Subject {
+  const { kind, sequence, at, requestId } = finding.match;
+  const place = { kind, sequence: Number(sequence), at: at.toISOString(), requestId: requestId ?? undefined };
+  return { ...place, type: "entry.unreadable", ...subjects[kind](finding) };
+}

@@ -1,0 +1,61 @@
+import { onTestFinished } from "vitest";
+import { startTestServer, submission } from "@/server/testing/server";
+import { parsePublicKey } from "../tree/note";
+import { Verifier } from "../verify/verifier";
+
+export function verifyText(text, key, since = undefined) {
+  const verifier = new Verifier(parsePublicKey(key), since);
+  for (const line of text.split("\n")) verifier.addLine(line);
+  return verifier.finish();
+}
+
+/** Undefined if it verifies. */
+export function flawOf(text, key, since = undefined) {
+  try {
+    verifyText(text, key, since);
+    return undefined;
+  } catch (flaw) {
+    return flaw;
+  }
+}
+
+/** A test server with the means to export its log, and to tamper with it as the database's owner could. */
+export async function auditedServer(options = {}) {
+  const server = await startTestServer(options);
+  const { pool } = server.service.database;
+
+  async function get(path, as = server.admin) {
+    const { status, body } = await server.api(as, "GET", `/audit${path}`);
+    if (status !== 200) throw new Error(`${status}: ${body.detail}`);
+    return body;
+  }
+
+  return {
+    ...server,
+    get,
+    sql: async (text, values = []) => (await pool.query(text, values)).rows,
+    tamper: (sql) =>
+      pool.query(`SET session_replication_role = replica; ${sql}; RESET session_replication_role`),
+    search: (query = {}, as = server.admin) => get(`/search?${new URLSearchParams(query)}`, as),
+    flaw: async (since = undefined) => flawOf(await get("/export"), await get("/key"), since),
+    /** Gives the id of a request that a person has decided. */
+    async decided(command, decision = "allow", overrides = {}) {
+      const { id } = await server.ask(submission(command, overrides));
+      await server.decide(id, decision);
+      return id;
+    },
+    /** Appends plain entries, many at once. */
+    pad: (count) =>
+      pool.query(
+        `SELECT audit_append(array_agg('{"at":"2027-01-01T00:00:00.000Z","type":"test.padded","actor":{"kind":"server","name":"Countersign"},"data":{"n":' || n || '}}'),
+           array_agg(true), NULL) FROM generate_series(1, $1) AS n`,
+        [count],
+      ),
+  };
+}
+
+export async function auditedServerForTest(options = {}) {
+  const server = await auditedServer(options);
+  onTestFinished(() => server.stop());
+  return server;
+}
