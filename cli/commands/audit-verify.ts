@@ -1,0 +1,71 @@
+import { createReadStream } from "node:fs";
+import { open, stat } from "node:fs/promises";
+import { text } from "node:stream/consumers";
+import { countOfEntries } from "@/core/audit/describe";
+import { parseLabelledLine } from "@/server/audit/export/format";
+import { type PublicKey, parsePublicKey } from "@/server/audit/tree/note";
+import { Flaw } from "@/server/audit/verify/flaw";
+import { readLines } from "@/server/audit/verify/read-lines";
+import { type Verified, Verifier } from "@/server/audit/verify/verifier";
+import { withProgress } from "../progress";
+
+/** Holds any key or checkpoint. An export is read no further back than its checkpoint. */
+const TAIL_BYTES = 64 * 1024;
+
+async function readTail(path: string): Promise<string> {
+  const { size } = await stat(path);
+  const tail = await text(createReadStream(path, size > TAIL_BYTES ? { start: size - TAIL_BYTES } : {}));
+  return tail.replaceAll("\r\n", "\n").trim();
+}
+
+/** From a checkpoint by itself, or from the last line of an export or a receipt. */
+async function readCheckpoint(path: string): Promise<string> {
+  const tail = await readTail(path);
+  return parseLabelledLine(tail.slice(tail.lastIndexOf("\n") + 1))?.text ?? `${tail}\n`;
+}
+
+async function* counted(chunks: AsyncIterable<Buffer>, advance: (bytes: number) => void) {
+  for await (const chunk of chunks) {
+    advance(chunk.length);
+    yield chunk;
+  }
+}
+
+function describe(
+  { requestId, entries, erased, checkpoint, key, handovers }: Verified,
+  trusted: PublicKey,
+  grown: boolean,
+): string[] {
+  const subject = requestId ? `the receipt of request ${requestId}, ` : "";
+  return [
+    `Intact: ${subject}${countOfEntries(entries)}, signed by ${key.name} (key ${key.id}).`,
+    `Root at ${checkpoint.size}: ${checkpoint.root.toString("base64")}`,
+    ...(erased > 0 ? [`The content of ${countOfEntries(erased)} was erased, as the log records.`] : []),
+    ...(grown ? ["The log has only grown since the earlier checkpoint."] : []),
+    ...handovers.map(({ cause, size }) =>
+      cause === "rotated"
+        ? `The key was rotated after entry ${size}.`
+        : `The log was ${cause} with ${countOfEntries(size)} sealed. Any that had followed are not in this file.`,
+    ),
+    ...(key.text === trusted.text ? [] : [`Your key has been replaced. From now on, use: ${key.text}`]),
+  ];
+}
+
+export async function verifyFile(path: string, options: { key: string; since?: string }): Promise<void> {
+  const key = parsePublicKey(await readTail(options.key));
+  const verifier = new Verifier(
+    key,
+    options.since === undefined ? undefined : await readCheckpoint(options.since),
+  );
+  const file = path === "-" ? undefined : await open(path);
+  try {
+    await withProgress("Verifying", (await file?.stat())?.size ?? 0, (advance) =>
+      readLines(counted(file?.createReadStream() ?? process.stdin, advance), (line) =>
+        verifier.addLine(line),
+      ),
+    );
+    console.log(describe(verifier.finish(), key, options.since !== undefined).join("\n"));
+  } catch (error) {
+    throw error instanceof Flaw ? new Error(`NOT INTACT. ${error.message}`) : error;
+  }
+}

@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import { mkdtemp, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { Keyring } from "@/server/audit/seal/keyring";
+import { restartLog } from "@/server/audit/seal/keys";
+import type { PublicKey } from "@/server/audit/tree/note";
+import type { Database } from "@/server/database/client";
+import { withConnection } from "@/server/database/connection";
+import { migrate } from "@/server/database/migrate";
+import { DUMP_NAME } from "./backup";
+import { runPostgresTool } from "./postgres-tools";
+
+const EMPTY_THE_SCHEMA =
+  "SET client_min_messages = warning; DROP SCHEMA public CASCADE; CREATE SCHEMA public";
+
+export function dumpOf(backup: string): string {
+  const dump = join(backup, DUMP_NAME);
+  if (existsSync(dump) && existsSync(new Keyring(backup).directory)) return dump;
+  throw new Error(`${backup} is not a folder that \`countersign backup\` made.`);
+}
+
+async function refuseIfInUse(url: string, replace: boolean): Promise<void> {
+  const { rows } = await withConnection(url, (client) =>
+    client.query<{ served: boolean; filled: boolean }>(`
+      SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'countersign') AS served,
+        EXISTS (SELECT FROM pg_tables WHERE schemaname = 'public') AS filled`),
+  );
+  if (rows[0]?.served) throw new Error("A server is connected to this database. Stop every server first.");
+  if (rows[0]?.filled && !replace) {
+    throw new Error(
+      "The database is not empty. Add --replace to discard all that it holds, or restore into a new one.",
+    );
+  }
+}
+
+/** The dump is unpacked first and loaded in one transaction, so a damaged one leaves the database as it was. */
+async function load(dump: string, url: string, dataDir: string): Promise<void> {
+  const scratch = await mkdtemp(join(dataDir, "restoring-"));
+  try {
+    const script = join(scratch, "database.sql");
+    await runPostgresTool(dataDir, "pg_restore", [
+      "--no-owner",
+      "--no-privileges",
+      "--no-comments",
+      `--file=${script}`,
+      dump,
+    ]);
+    const options = ["--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1"];
+    await runPostgresTool(
+      dataDir,
+      "psql",
+      [...options, `--command=${EMPTY_THE_SCHEMA}`, `--file=${script}`],
+      url,
+    );
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/**
+ * The backup's key signs only the handover to a new one, and never enters the data directory, so the
+ * restored log cannot contradict a checkpoint that was signed after the backup was made.
+ */
+export async function restore(
+  database: Database,
+  dataDir: string,
+  backup: string,
+  replace: boolean,
+): Promise<PublicKey> {
+  const dump = dumpOf(backup);
+  await refuseIfInUse(database.url, replace);
+  await load(dump, database.url, dataDir);
+  await migrate(database.url);
+  const data = { backupWrittenAt: (await stat(dump)).mtime };
+  return restartLog(database, new Keyring(dataDir), {
+    cause: "restored",
+    formerKeyring: new Keyring(backup),
+    data,
+  });
+}
