@@ -1,4 +1,5 @@
 import { accountsFeature } from "./accounts/feature";
+import { auditFeature } from "./audit/feature";
 import { guardianFeature } from "./guardian/feature";
 import { hooksFeature } from "./hooks/feature";
 import { inboxFeature } from "./inbox/feature";
@@ -9,6 +10,7 @@ import { sessionsFeature } from "./sessions/feature";
 
 /** Started in this order, and stopped in reverse. */
 export const features: Feature[] = [
+  auditFeature,
   policyFeature,
   hooksFeature,
   guardianFeature,
