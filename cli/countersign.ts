@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { registerAgentCommands } from "./agent-commands";
+import { registerAuditCommands } from "./audit-commands";
 import { createProgram, runProgram } from "./program";
 import { registerServeCommand } from "./serve-command";
 
@@ -7,5 +8,6 @@ runProgram(
   createProgram("One queue in which a team approves what its coding agents want to do.", [
     registerServeCommand,
     registerAgentCommands,
+    registerAuditCommands,
   ]),
 );
