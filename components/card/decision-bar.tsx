@@ -31,10 +31,10 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
   } = useAction(async (decision: Decision) => {
     setUnconfirmed(undefined);
     onAnswer(await decide(card, { ...decision, message: message.trim() || undefined }));
+    setShowsMore(false);
   });
 
   function allow(how: Partial<Decision> = {}) {
-    setShowsMore(false);
     const decision: Decision = { ...how, decision: "allow" };
     if (card.risk === "high") setUnconfirmed(decision);
     else send(decision);
@@ -99,8 +99,10 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
           )}
         </fieldset>
       </div>
-      <Notice tone="danger">{error}</Notice>
-      {showsMore && <MoreWays ways={ways} card={card} allow={allow} onClose={() => setShowsMore(false)} />}
+      <Notice tone="danger">{!showsMore && error}</Notice>
+      {showsMore && (
+        <MoreWays error={error} ways={ways} card={card} allow={allow} onClose={() => setShowsMore(false)} />
+      )}
       {unconfirmed && (
         <ConfirmRisk
           card={card}

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { Dialog } from "@/components/ui/dialog";
+import { Notice } from "@/components/ui/notice";
 import { editFirst } from "./ways/edit-first";
 import { forSession } from "./ways/for-session";
 import type { Way, WayProps } from "./ways/way";
@@ -10,7 +11,13 @@ const allWays: Way[] = [forSession, editFirst];
 export const waysToAllow = (shown: Parameters<Way["offered"]>[0]) =>
   allWays.filter((way) => way.offered(shown));
 
-export function MoreWays({ ways, onClose, ...props }: WayProps & { ways: Way[]; onClose(): void }) {
+interface Props extends WayProps {
+  ways: Way[];
+  error?: string;
+  onClose(): void;
+}
+
+export function MoreWays({ ways, error, onClose, ...props }: Props) {
   const [chosen, setChosen] = useState<Way>();
   const Form = typeof chosen?.how === "function" ? chosen.how : undefined;
   return (
@@ -32,6 +39,7 @@ export function MoreWays({ ways, onClose, ...props }: WayProps & { ways: Way[]; 
           ))}
         </div>
       )}
+      <Notice tone="danger">{error}</Notice>
     </Dialog>
   );
 }

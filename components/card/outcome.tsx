@@ -14,6 +14,11 @@ export function Outcome({ standing }: { standing: Standing }) {
       <p className="font-semibold">
         <Marked text={describeOutcome(standing)} />
       </p>
+      {standing.editedCommand && (
+        <code className="as-written block text-[13px] text-ink">
+          <Marked text={standing.editedCommand} />
+        </code>
+      )}
       {standing.decidedBy && standing.message && (
         <p className="whitespace-pre-wrap text-ink">
           <Marked text={standing.message} />

@@ -29,8 +29,7 @@ export function useContent(card: Card) {
   });
 
   function nextStep() {
-    if (content.secrets === "must-reveal")
-      return { label: "Reveal to review", take: () => open({ reveal: true }) };
+    if (content.secrets === "must-reveal") return { label: "Reveal", take: () => open({ reveal: true }) };
     if (furthestPage >= content.pageCount) return undefined;
     const page = furthestPage + 1;
     return { label: page === 1 ? "Show all" : `Show part ${page}`, take: () => open({ page }) };

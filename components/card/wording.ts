@@ -47,8 +47,9 @@ export function describeStep(step: Step): string {
   return `${who}${version} ${verdicts[step.verdict]}${time}.${step.detail ? ` ${step.detail}` : ""}`;
 }
 
-export function describeOutcome({ status, decidedBy, withdrawalCause }: Standing): string {
-  if (decidedBy) return `${statuses[status].label} by ${nameOf(decidedBy)}`;
+export function describeOutcome({ status, decidedBy, editedCommand, withdrawalCause }: Standing): string {
+  if (decidedBy)
+    return `${statuses[status].label}${editedCommand ? " as edited" : ""} by ${nameOf(decidedBy)}`;
   if (status === "pending") return "Hooks or the guardian are looking at it";
   return status === "expired" ? "Nobody answered in time" : withdrawals[withdrawalCause ?? "cancelled"];
 }

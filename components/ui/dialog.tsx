@@ -24,8 +24,8 @@ function OpenDialog({ title, onClose, children }: Props) {
       ref={ref}
       aria-labelledby={titleId}
       closedby="any"
-      onClose={onClose}
-      className="mx-auto mt-auto max-h-[90dvh] w-full max-w-lg rounded-t-2xl border bg-surface text-left text-sm text-ink shadow-xl backdrop:bg-[#000]/45 md:mb-auto md:rounded-2xl"
+      onClose={({ target, currentTarget }) => target === currentTarget && onClose()}
+      className="mx-auto mt-auto mb-0 max-h-[90dvh] w-full max-w-lg rounded-t-2xl border bg-surface text-left text-sm text-ink shadow-xl backdrop:bg-[#000]/45 md:mb-auto md:rounded-2xl"
     >
       <div className="relative space-y-4 p-4 pb-[max(1rem,env(safe-area-inset-bottom))] md:p-5">
         <h2 id={titleId} className="pr-10 text-base font-semibold wrap-anywhere">

@@ -54,6 +54,8 @@ export interface Standing
     | "ranAt"
   > {
   revision: number;
+  /** The reviewer's own version of the command, where that is what was allowed. */
+  editedCommand?: string;
   trace: Step[];
 }
 

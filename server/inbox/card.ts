@@ -1,27 +1,16 @@
-import { parseAction } from "@/core/action/parse";
 import type { Card } from "@/core/card/card";
-import { layOut } from "@/core/card/lay-out";
 import { MAX_PATH_LENGTH } from "@/core/limits";
 import type { RequestRecord } from "@/core/request/record";
 import { judge } from "@/server/requests/judge";
 import { offersOf } from "@/server/requests/offers";
 import { showableLine } from "@/server/secrets/mask";
 import type { Service } from "@/server/service";
-import { type PassedCall, recentActivity } from "@/server/sessions/timeline";
+import { recentActivity } from "@/server/sessions/timeline";
 import { contentOf, type View } from "./content";
+import { describeCall } from "./describe-call";
 import { examine } from "./examine";
 import { partsOf, reasonsOf } from "./explain";
 import { SENTENCE_LENGTH, summaryOf } from "./summary";
-
-const CALL_LENGTH = 100;
-
-function describeCall({ tool, input }: PassedCall, { submission: { session } }: RequestRecord): string {
-  const call = { tool, input, session };
-  const action = parseAction(call);
-  const { gist } = layOut(action, call);
-  const namesItself = ["command", "mcp", "other"].includes(action.kind);
-  return showableLine(namesItself ? gist : `${tool} ${gist}`, CALL_LENGTH);
-}
 
 function originOf({ submission: { session, tool, facts } }: RequestRecord): Card["origin"] {
   const origin = {
@@ -58,7 +47,7 @@ export async function cardOf(service: Service, record: RequestRecord, view: View
     reasons: reasonsOf(record),
     claim: showableLine(examined.claim, SENTENCE_LENGTH) || undefined,
     prompt: prompt && showableLine(prompt, SENTENCE_LENGTH),
-    recentCalls: activity.calls.map((call) => describeCall(call, record)),
+    recentCalls: activity.calls.map((call) => describeCall(call, record.submission.session)),
     origin: originOf(record),
     offers: judgement ? offersOf(record, judgement) : { session: false, edit: false },
     routine: summary.risk === "low" && showsEverything && !record.progress.needsPerson,

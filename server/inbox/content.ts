@@ -1,6 +1,5 @@
 import type { Block, Content } from "@/core/card/card";
 import { foldUnchanged } from "@/core/card/diff";
-import { fieldsBlock } from "@/core/card/fields";
 import { allBlocks } from "@/core/card/lay-out";
 import { textBlock } from "@/core/card/layout";
 import { pagesOf, previewOf } from "@/core/card/pages";
@@ -41,13 +40,10 @@ function makeShowable(block: Block, { reveal, unfold }: View) {
   };
 }
 
-function blocksOf({ layout, claim, record: { submission, progress, salt } }: Examined): Block[] {
-  if (salt === null)
-    return [{ look: "prose", lines: [], note: "The content of this request has been erased." }];
+function blocksOf({ layout, claim, record: { submission } }: Examined): Block[] {
   return [
     ...allBlocks(layout, submission),
     ...(claim.length > SENTENCE_LENGTH ? textBlock("prose", "The agent's claim, in full", claim) : []),
-    ...(progress.updatedInput ? [fieldsBlock("Allowed instead, as edited", progress.updatedInput)] : []),
   ];
 }
 

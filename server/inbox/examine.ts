@@ -18,11 +18,18 @@ export interface Examined {
   runsUnseenCode: boolean;
 }
 
+const erased = (tool: string): Layout => ({
+  title: "Erased request",
+  gist: `${tool} (erased)`,
+  blocks: () => [{ look: "prose", lines: [], note: "The content was erased." }],
+  shows: "everything",
+});
+
 export function examine(record: RequestRecord): Examined {
   const call = record.submission;
   const action = parseAction(call);
-  const layout = layOut(action, call);
-  const risks = findRisks(call, action);
+  const layout = record.salt === null ? erased(call.tool) : layOut(action, call);
+  const risks = record.salt === null ? [] : findRisks(call, action);
   return {
     record,
     action,

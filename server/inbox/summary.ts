@@ -12,6 +12,7 @@ export const SENTENCE_LENGTH = 600;
 export function standingOf(record: RequestRecord): Standing {
   const { id, status, waitingFor, decidedBy, message, withdrawalCause, endedAt, deliveredAt, ranAt, trace } =
     toRequest(record);
+  const edited = record.progress.updatedInput?.command;
   return {
     id,
     revision: record.revision,
@@ -19,10 +20,11 @@ export function standingOf(record: RequestRecord): Standing {
     waitingFor,
     decidedBy: decidedBy && { ...decidedBy, name: showableLine(decidedBy.name, NAME_LENGTH) },
     message: message && showable(message),
+    editedCommand: typeof edited === "string" ? showable(edited) : undefined,
     withdrawalCause,
     endedAt,
     // One that ended on arrival was answered in the reply to it.
-    deliveredAt: record.revision === 0 ? endedAt : deliveredAt,
+    deliveredAt: endedAt === record.createdAt.toISOString() ? endedAt : deliveredAt,
     ranAt,
     trace: trace.map(({ name, detail, rule: _, ...step }) => ({
       ...step,

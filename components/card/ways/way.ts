@@ -4,7 +4,7 @@ import type { Decision } from "@/core/wire/request";
 
 export interface WayProps {
   card: Card;
-  /** Closes the sheet and sends the decision, after a second tap if the request is high risk. */
+  /** Sends the decision, after a second tap if the request is high risk. */
   allow(how: Partial<Decision>): void;
 }
 

@@ -1,5 +1,6 @@
 import { apiFromPage } from "@/app/api-from-page";
 import { LiveRequest } from "@/components/card/live-request";
+import { ButtonLink } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page-header";
 import type { Card } from "@/core/card/card";
 
@@ -9,7 +10,14 @@ export default async function RequestPage({ params }: { params: Promise<{ id: st
   const card = await apiFromPage<Card>(`/cards/${encodeURIComponent((await params).id)}?page=1`);
   return (
     <>
-      <PageHeader title="Request" />
+      <PageHeader
+        title="Request"
+        actions={
+          <ButtonLink href={`/audit/requests/${card.id}`} variant="quiet" size="small">
+            Audit trail
+          </ButtonLink>
+        }
+      />
       <LiveRequest key={card.id} initial={card} />
     </>
   );
