@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { registerAgentCommands } from "./agent-commands";
 import { registerAuditCommands } from "./audit-commands";
+import { registerPolicyCommands } from "./policy-commands";
 import { createProgram, runProgram } from "./program";
 import { registerServeCommand } from "./serve-command";
 
@@ -9,5 +10,6 @@ runProgram(
     registerServeCommand,
     registerAgentCommands,
     registerAuditCommands,
+    registerPolicyCommands,
   ]),
 );
