@@ -1,7 +1,7 @@
 import { SERVER } from "@/core/wire/audit-entry";
 import { repeat } from "@/server/repeat";
 import type { Service, Stop } from "@/server/service";
-import { backlogs } from "../search/rows";
+import { indexProgress } from "../search/rows";
 import { eraseContent } from "./erase";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -16,7 +16,7 @@ export function applyRetention({ database }: Service, days: number): Stop {
   let doneBefore = new Date(0);
 
   const erasing = repeat("applying retention", INTERVAL_MS, async () => {
-    if ((await backlogs(database.prisma)).log > MAX_BACKLOG) return;
+    if ((await indexProgress(database)).log > MAX_BACKLOG) return;
     const cutOff = new Date(Date.now() - days * DAY_MS);
     const { request } = database.prisma;
     const kept = { salt: { not: null }, createdAt: { gte: doneBefore, lt: cutOff } };

@@ -18,15 +18,15 @@ export interface EventRow {
   agent: string | null;
   root: string | null;
   repository: string | null;
-  /** Whether its session's row, which is written in the background, is there. */
-  hasSession: boolean;
+  /** A call's session row, which names its repository, is written a moment after it. */
+  awaitsSession: boolean;
 }
 
 /** Reads timeline events with what is known of their machine and session. `events` is SQL that chooses them. */
 export async function readEvents({ pool }: Database, events: string, values: unknown[]): Promise<EventRow[]> {
   const { rows } = await pool.query<EventRow>(
     `SELECT e.id, at, body, e.team_id AS "teamId", e.machine_id AS "machineId", m.name AS "machineName",
-       agent, root, repository, s.id IS NOT NULL AS "hasSession"
+       agent, root, repository, type = 'call' AND s.id IS NULL AS "awaitsSession"
      FROM (${events}) AS e JOIN machines m ON m.id = e.machine_id
      LEFT JOIN agent_sessions s ON (s.machine_id, s.id) = (e.machine_id, e.session_id)
      ORDER BY e.id`,
@@ -61,8 +61,8 @@ function eventRows({ id, at, body, teamId, machineId, machineName, repository }:
 export async function indexTimeline(database: Database, transaction: Transaction): Promise<number> {
   const after = await cursorOf(transaction, "timeline");
   const events = await readEvents(database, NEXT_EVENTS, [after]);
-  const firstUnsettled = events.findIndex(({ id, at, hasSession }, index) => {
-    const complete = hasSession && Number(id) === Number(events[index - 1]?.id ?? after) + 1;
+  const firstUnsettled = events.findIndex(({ id, at, awaitsSession }, index) => {
+    const complete = !awaitsSession && Number(id) === Number(events[index - 1]?.id ?? after) + 1;
     return !complete && Date.now() - at.getTime() < GAP_PATIENCE_MS;
   });
   const settled = firstUnsettled < 0 ? events : events.slice(0, firstUnsettled);

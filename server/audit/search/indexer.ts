@@ -4,7 +4,7 @@ import { perService, type Service } from "@/server/service";
 import { exclusively } from "../locks";
 import { indexLog } from "./index-log";
 import { indexTimeline, pruneEventRows } from "./index-timeline";
-import { backlogs } from "./rows";
+import { indexProgress } from "./rows";
 
 const INTERVAL_MS = 2000;
 const PRUNE_MS = 10 * 60 * 1000;
@@ -12,7 +12,8 @@ const PRUNE_MS = 10 * 60 * 1000;
 const BUSY_RATE = 2000;
 /** A search waits for a backlog that is cleared in a moment, and otherwise says how far behind it is. */
 const SMALL_BACKLOG = 3000;
-const PATIENCE_MS = 2000;
+const PATIENCE_MS = 1000;
+const RETRY_STEP_MS = 20;
 
 /** Fills the search index in the background. Under heavy load it falls behind, and catches up afterwards. */
 class Indexer {
@@ -26,15 +27,18 @@ class Indexer {
     this.pruning = repeat("pruning the search index", PRUNE_MS, () => pruneEventRows(service.database));
   }
 
-  /** Gives how many entries and events are still not indexed. */
+  /** Gives how many of the entries and events that exist now are still not indexed. */
   async catchUp(): Promise<number> {
+    const { database } = this.service;
+    const { log, timeline, reach } = await indexProgress(database);
+    const goal = reach + log + timeline;
     const giveUpAt = performance.now() + PATIENCE_MS;
-    let behind = await this.behind();
-    while (behind > 0 && behind <= SMALL_BACKLOG && performance.now() < giveUpAt) {
-      await Promise.race([this.indexing.runNow(), sleep(PATIENCE_MS, undefined, { ref: false })]);
-      const before = behind;
-      behind = await this.behind();
-      if (behind >= before) break;
+    let behind = log + timeline;
+    for (let attempt = 0; behind > 0 && behind <= SMALL_BACKLOG && performance.now() < giveUpAt; attempt++) {
+      // The timeline may be waiting for a row that another writer has yet to commit.
+      await sleep(attempt * RETRY_STEP_MS);
+      await this.indexing.runNow();
+      behind = Math.max(0, goal - (await indexProgress(database)).reach);
     }
     return behind;
   }
@@ -43,14 +47,9 @@ class Indexer {
     await Promise.all([this.indexing.stop(), this.pruning.stop()]);
   }
 
-  private async behind(): Promise<number> {
-    const { log, timeline } = await backlogs(this.service.database.prisma);
-    return log + timeline;
-  }
-
   private async indexBatch(): Promise<void> {
     const { database } = this.service;
-    const { log, timeline } = await backlogs(database.prisma);
+    const { log, timeline } = await indexProgress(database);
     const now = performance.now();
     const arrivalRate = ((log + timeline - this.backlog) * 1000) / (now - this.measuredAt);
     let indexed = 0;

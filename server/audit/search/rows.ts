@@ -1,5 +1,5 @@
 import type { HitKind } from "@/core/wire/audit";
-import type { Transaction } from "@/server/database/client";
+import type { Database, Transaction } from "@/server/database/client";
 
 /** A row of the search index. */
 export interface IndexRow {
@@ -43,12 +43,20 @@ export async function clearIndex(transaction: Transaction): Promise<void> {
   await transaction.$executeRaw`TRUNCATE search_rows, search_cursors`;
 }
 
-/** How many entries and events are not yet in the index. */
-export async function backlogs(source: Transaction): Promise<Record<Source, number>> {
-  const [backlog] = await source.$queryRaw<Record<Source, number>[]>`
-    SELECT (position - coalesce((SELECT sequence FROM search_cursors WHERE source = 'log'), 0))::float AS log,
-      greatest(0, (SELECT max(id) FROM session_events) - greatest((SELECT min(id) - 1 FROM session_events),
-        (SELECT sequence FROM search_cursors WHERE source = 'timeline')))::float AS timeline
-    FROM audit_head`;
-  return backlog ?? { log: 0, timeline: 0 };
+export interface IndexProgress extends Record<Source, number> {
+  /** Rises by one for each entry or event that the index passes. */
+  reach: number;
+}
+
+/** For each source, how many records are not yet in the index. */
+export async function indexProgress({ pool }: Database): Promise<IndexProgress> {
+  const { rows } = await pool.query<IndexProgress>({
+    name: "index-progress",
+    text: `
+      SELECT (position - log)::float AS log, greatest(0, last_event - timeline)::float AS timeline, (log + timeline)::float AS reach
+      FROM audit_head, (SELECT min(id) AS first_event, max(id) AS last_event FROM session_events) AS events,
+        coalesce((SELECT sequence FROM search_cursors WHERE source = 'log'), 0) AS log,
+        greatest((SELECT sequence FROM search_cursors WHERE source = 'timeline'), first_event - 1, 0) AS timeline`,
+  });
+  return rows[0] as IndexProgress;
 }
