@@ -1,0 +1,64 @@
+import { randomUUID } from "node:crypto";
+import type { RequestRecord } from "@/core/request/record";
+import { decidedNow } from "@/core/request/transitions";
+import { SERVER } from "@/core/wire/audit-entry";
+import type { Machine } from "@/core/wire/principal";
+import type { Step } from "@/core/wire/request";
+import type { Database } from "@/server/database/client";
+import { changeEntry, submittedEntry } from "@/server/requests/entries";
+import { type Arrival, insertRequest } from "@/server/requests/sql/insert-requests";
+import type { Service } from "@/server/service";
+import { routineCall } from "./workload";
+
+const BATCH_SIZE = 2000;
+const HUMAN_EVERY = 50;
+
+const BY_RULE: Step = {
+  stage: "rule",
+  name: "Bash(npm test *)",
+  verdict: "allow",
+  rule: "Bash(npm test *)",
+  detail: "A rule of the organisation allows it.",
+  policyVersion: 1,
+  ms: 0,
+};
+const BY_PERSON: Step = {
+  stage: "human",
+  name: "Team lead",
+  verdict: "deny",
+  detail: "Not before the release",
+  ms: 9000,
+};
+
+function arrival(count: number, machine: Machine, epoch: number): Arrival {
+  const submission = routineCall(count % 64);
+  const [salt, content, now] = [randomUUID(), JSON.stringify(submission), new Date()];
+  const fresh: RequestRecord = {
+    id: submission.id,
+    revision: 0,
+    machine,
+    teamId: machine.teamId,
+    moment: "asking",
+    submission,
+    salt,
+    status: "pending",
+    progress: { trace: [] },
+    createdAt: now,
+    deadline: now,
+  };
+  const record = decidedNow(fresh, count % HUMAN_EVERY === 0 ? BY_PERSON : BY_RULE, now);
+  const ended = changeEntry(record, { type: "ended", actor: SERVER, firstStep: 0 }, now);
+  return { record, content, entries: [submittedEntry(record, salt, content), ended], epoch };
+}
+
+/** Stores decided requests, two entries each, through the server's own statement but with nothing judged. */
+export async function seedRequests(database: Database, machines: Machine[], total: number): Promise<void> {
+  const insert = insertRequest({ database } as Service);
+  const { epoch } = await database.prisma.auditHead.findFirstOrThrow();
+  for (let done = 0; done < total; done += BATCH_SIZE) {
+    const counts = Array.from({ length: Math.min(BATCH_SIZE, total - done) }, (_, offset) => done + offset);
+    await Promise.all(
+      counts.map((count) => insert(arrival(count, machines[count % machines.length] as Machine, epoch))),
+    );
+  }
+}
