@@ -1,3 +1,4 @@
+import { evaluate } from "@/core/rules/evaluate";
 import type { RequestRecord } from "@/core/request/record";
 import type { Step } from "@/core/wire/request";
 import { groupCommit } from "@/server/group-commit";
@@ -38,19 +39,27 @@ const liveGrants = perService(({ database }) =>
   }),
 );
 
-/** The stage of remembered grants. An edit of several files may be covered by several of them. */
-export async function findGrant(
-  service: Service,
-  record: RequestRecord,
-  judgement: Judgement,
-): Promise<Step | undefined> {
+function acceptEditsWouldAllow({ submission, moment }: RequestRecord, { rules, action }: Judgement): boolean {
+  const settings = { ...rules.settings, mode: "acceptEdits" as const };
+  return evaluate({ ...rules, settings }, submission, action, moment).asking === "allow";
+}
+
+/** An edit of several files may be covered by several grants. */
+function covering(grants: LiveGrant[], record: RequestRecord, judgement: Judgement): LiveGrant[] {
+  const edits = grants.find(({ kind }) => kind === "edits");
+  if (edits && acceptEditsWouldAllow(record, judgement)) return [edits];
+  const remembered = grants.filter(({ kind }) => kind === "session");
+  const wanted = remembered.length > 0 ? sessionKeys(record, judgement) : [];
+  const found = wanted.flatMap((key) => remembered.find(({ keys }) => keys.includes(key)) ?? []);
+  return found.length === wanted.length ? found : [];
+}
+
+/** The stage of remembered grants. */
+export async function findGrant(service: Service, record: RequestRecord, judgement: Judgement): Promise<Step | undefined> {
   const started = performance.now();
-  const wanted = sessionKeys(record, judgement);
-  if (wanted.length === 0) return undefined;
-  const grants = (await liveGrants(service)([record, judgement])).filter(({ kind }) => kind === "session");
-  const covering = wanted.map((key) => grants.find(({ keys }) => keys.includes(key)));
-  if (covering.includes(undefined)) return undefined;
-  const name = [...new Set(covering.map((grant) => grant?.granted_by))].join(", ");
+  const grants = covering(await liveGrants(service)([record, judgement]), record, judgement);
+  if (grants.length === 0) return undefined;
+  const name = [...new Set(grants.map((grant) => grant.granted_by))].join(", ");
   const detail = `Allowed for this session by ${name}.`;
   return { stage: "grant", name, verdict: "allow", detail, ms: millisecondsSince(started) };
 }

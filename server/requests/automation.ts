@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { callsForPerson, precedence, type Stages } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
-import { concluded } from "@/core/request/transitions";
+import { concluded, progressed } from "@/core/request/transitions";
 import { SERVER } from "@/core/wire/audit-entry";
 import { findGrant } from "@/server/grants/lookup";
 import { askGuardian } from "@/server/guardian/stage";
@@ -32,21 +32,24 @@ export function stagesOf(service: Service, record: RequestRecord, judgement: Jud
   };
 }
 
+const alike = (a: Judgement, b: Judgement) => a.rulesTag === b.rulesTag && a.step.verdict === b.step.verdict;
+
 async function conclude(service: Service, arrived: RequestRecord, first: Judgement): Promise<void> {
   let judgement = first;
   let conclusion = await precedence(judgement.step, stagesOf(service, arrived, judgement));
   await changeRequest(service, arrived.id, async (record) => {
     if (record.progress.waitingFor !== "automation") return undefined;
-    // The stages answered under the rules of a while ago. Other rules, or a grant since revoked, need asking anew.
+    // The stages answered a while ago. New rules, a pause or a grant that may have been revoked need asking anew.
     const current = await judge(service, record);
-    if (current.rulesTag !== judgement.rulesTag || conclusion.deciding?.stage === "grant") {
+    if (!alike(current, judgement) || conclusion.deciding?.stage === "grant") {
       judgement = current;
       conclusion = await precedence(judgement.step, stagesOf(service, record, judgement));
     }
-    const steps = judgement.rulesTag === first.rulesTag ? conclusion.steps.slice(1) : conclusion.steps;
+    // The first judgement's step was stored on arrival.
+    const steps = conclusion.steps.slice(alike(judgement, first) ? 1 : 0);
     const options = { dontAsk: judgement.rules.settings.mode === "dontAsk", now: new Date() };
     const reviews = record.progress.reviews ?? judgement.ruling.reviews;
-    const reviewed = reviews.length > 0 ? { ...record, progress: { ...record.progress, reviews } } : record;
+    const reviewed = reviews.length > 0 ? progressed(record, { reviews }) : record;
     return { next: concluded(reviewed, { ...conclusion, steps }, options), actor: SERVER };
   });
 }

@@ -22,7 +22,7 @@ export function gate(service: Service, caller: Caller, submission: Submission): 
     const judgement = await judge(service, subject);
     const { ruling, rules, rulesTag } = judgement;
 
-    if (ruling.gate === "pass" || rules.settings.observe) {
+    if (ruling.gate === "pass" || (rules.settings.observe && !judgement.paused)) {
       const { tool, input, callId, facts } = submission;
       const observed = ruling.gate === "pass" ? undefined : { verdict: ruling.gate, rule: ruling.cause.name };
       const call = {

@@ -1,5 +1,7 @@
 import type { Action } from "@/core/action/action";
 import { parseAction } from "@/core/action/parse";
+import { paused, strictestPause } from "@/core/request/pause";
+import { pausesOf } from "@/server/pauses/pauses";
 import type { RequestRecord } from "@/core/request/record";
 import { ruleStep } from "@/core/request/rule-step";
 import type { Rules } from "@/core/rules/compile";
@@ -10,13 +12,14 @@ import { rulesFor } from "@/server/policy/rules";
 import type { Service } from "@/server/service";
 import { millisecondsSince } from "@/server/stopwatch";
 
-/** What the current policy says of a call. */
+/** What the current policy, and any pause, says of a call. */
 export interface Judgement {
   action: Action;
   ruling: Ruling;
   rules: Rules;
   rulesTag: string;
   step: Step;
+  paused: boolean;
 }
 
 export type Subject = Pick<RequestRecord, "machine" | "teamId" | "submission" | "moment">;
@@ -30,9 +33,11 @@ export async function judge(
     { teamId, name: machine.name },
     submission.session.repository,
   );
+  const pause = strictestPause(await pausesOf(service, machine.id, submission.session.id));
   const started = performance.now();
   const action = parseAction(submission);
-  const ruling = evaluate(rules, submission, action, moment);
+  const ruled = evaluate(rules, submission, action, moment);
+  const ruling = pause ? paused(ruled, pause) : ruled;
   const step = ruleStep(ruling, moment, organisationVersion, millisecondsSince(started));
-  return { action, ruling, rules, rulesTag: tag, step };
+  return { action, ruling, rules, rulesTag: tag, step, paused: pause !== undefined };
 }

@@ -1,0 +1,66 @@
+import { apiFromPage, visitor } from "@/app/api-from-page";
+import { Marked } from "@/components/card/marked";
+import { Abilities } from "@/components/sessions/abilities";
+import { AcceptEditsControl, PauseControl } from "@/components/sessions/controls";
+import { sessionApiPath, sessionPagePath } from "@/components/sessions/paths";
+import { PauseNotices } from "@/components/sessions/pause-notices";
+import { Refresh } from "@/components/sessions/refresh";
+import { StateBadges } from "@/components/sessions/state-badges";
+import { Timeline } from "@/components/sessions/timeline";
+import { ButtonLink } from "@/components/ui/button";
+import { PageHeader } from "@/components/ui/page-header";
+import { can } from "@/core/access";
+import type { SessionDetail } from "@/core/wire/sessions";
+
+export const metadata = { title: "Session" };
+
+interface Props {
+  params: Promise<{ machineId: string; id: string }>;
+  searchParams: Promise<{ before?: string }>;
+}
+
+export default async function SessionPage({ params, searchParams }: Props) {
+  const person = await visitor();
+  const { machineId, id } = await params;
+  const target = { machineId, id: decodeURIComponent(id) };
+  const before = new Date((await searchParams).before ?? "").toJSON();
+  const session = await apiFromPage<SessionDetail>(sessionApiPath(target) + (before ? `?before=${before}` : ""));
+  const decides = can(person, "decide");
+  return (
+    <>
+      <Refresh />
+      <PageHeader
+        title={<Marked text={session.project} />}
+        description={
+          <span className="flex flex-wrap items-center gap-2 wrap-anywhere">
+            <span>
+              <Marked text={`${session.agent} on ${session.machine}`} />
+            </span>
+            <StateBadges session={session} />
+          </span>
+        }
+        actions={
+          decides && (
+            <>
+              <AcceptEditsControl session={target} />
+              <PauseControl session={target} />
+            </>
+          )
+        }
+      />
+      <PauseNotices pauses={session.pauses} person={person} />
+      <Abilities session={session} mayRevoke={decides} />
+      {session.timeline.length > 0 && (
+        <>
+          <h2 className="mt-6 mb-2 px-1 text-[15px] font-semibold">Timeline</h2>
+          <Timeline lines={session.timeline} />
+        </>
+      )}
+      {session.earlier && (
+        <ButtonLink href={`${sessionPagePath(target)}?before=${session.earlier}`} className="mt-3 w-full">
+          Earlier
+        </ButtonLink>
+      )}
+    </>
+  );
+}

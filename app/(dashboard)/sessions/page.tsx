@@ -1,0 +1,61 @@
+import { Activity } from "lucide-react";
+import { apiFromPage, visitor } from "@/app/api-from-page";
+import { Marked } from "@/components/card/marked";
+import { PauseControl } from "@/components/sessions/controls";
+import { sessionPagePath } from "@/components/sessions/paths";
+import { PauseNotices } from "@/components/sessions/pause-notices";
+import { Refresh } from "@/components/sessions/refresh";
+import { StateBadges } from "@/components/sessions/state-badges";
+import { ButtonLink } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { List, Row } from "@/components/ui/list";
+import { PageHeader } from "@/components/ui/page-header";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { can } from "@/core/access";
+import type { SessionList, SessionState } from "@/core/wire/sessions";
+
+export const metadata = { title: "Sessions" };
+
+const ORDER: SessionState[] = ["waiting", "working", "idle", "offline"];
+
+export default async function SessionsPage({ searchParams }: { searchParams: Promise<{ page?: string }> }) {
+  const person = await visitor();
+  const page = Number(/^[1-9]\d{0,3}$/.exec((await searchParams).page ?? "")?.[0] ?? 1);
+  const { items, hasMore, everythingPaused } = await apiFromPage<SessionList>(`/sessions?page=${page}`);
+  // Not by last contact, which would shuffle the rows under a thumb with every call.
+  const sessions = items.toSorted(
+    (a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state) || (a.state === "offline" ? 0 : (a.machine + a.id).localeCompare(b.machine + b.id)),
+  );
+  return (
+    <>
+      <Refresh />
+      <PageHeader title="Sessions" actions={can(person, "administer") && everythingPaused.length === 0 && <PauseControl />} />
+      <PauseNotices pauses={everythingPaused} person={person} />
+      {sessions.length === 0 ? (
+        <EmptyState icon={Activity} title="No sessions yet" description="An agent is listed here from its first prompt on a connected machine." />
+      ) : (
+        <List label="Sessions">
+          {sessions.map((session) => (
+            <Row
+              key={session.machineId + session.id}
+              href={sessionPagePath(session)}
+              title={<Marked text={session.project} />}
+              detail={
+                <>
+                  <Marked text={`${session.agent} on ${session.machine}`} /> · <RelativeTime time={session.lastSeenAt} />
+                </>
+              }
+            >
+              <StateBadges session={session} />
+            </Row>
+          ))}
+        </List>
+      )}
+      {hasMore && (
+        <ButtonLink href={`/sessions?page=${page + 1}`} className="mt-3 w-full">
+          Older sessions
+        </ButtonLink>
+      )}
+    </>
+  );
+}

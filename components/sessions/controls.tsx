@@ -1,0 +1,54 @@
+"use client";
+
+import { api } from "@/components/api";
+import { Field, Select } from "@/components/ui/field";
+import type { NewPause, SessionSummary } from "@/core/wire/sessions";
+import { FormDialog } from "./form-dialog";
+import { sessionApiPath } from "./paths";
+
+type Target = Pick<SessionSummary, "id" | "machineId">;
+
+/** Without a session, it pauses everything. */
+export function PauseControl({ session }: { session?: Target }) {
+  const send = (fields: FormData) =>
+    api("POST", "/pauses", {
+      machineId: session?.machineId,
+      sessionId: fields.get("scope") === "session" ? session?.id : undefined,
+      refuses: fields.get("effect") === "refuse",
+    } satisfies NewPause);
+  return (
+    <FormDialog label={session ? "Pause" : "Pause everything"} confirm="Pause now" send={send}>
+      {session && (
+        <Field label="What to pause">
+          <Select name="scope">
+            <option value="session">This session</option>
+            <option value="machine">Every session on this machine</option>
+          </Select>
+        </Field>
+      )}
+      <Field label="Each further tool call" hint="A call that is already running is not stopped.">
+        <Select name="effect">
+          <option value="hold">Waits for a person</option>
+          <option value="refuse">Is refused</option>
+        </Select>
+      </Field>
+    </FormDialog>
+  );
+}
+
+export function AcceptEditsControl({ session }: { session: Target }) {
+  const send = (fields: FormData) =>
+    api("POST", `${sessionApiPath(session)}/accept-edits`, { minutes: Number(fields.get("minutes")) });
+  return (
+    <FormDialog label="Accept edits" confirm="Accept edits for this time" send={send}>
+      <Field label="For how long" hint="Edits inside the project pass unasked. Protected paths and the team's rules still apply.">
+        <Select name="minutes" defaultValue={30}>
+          <option value={10}>10 minutes</option>
+          <option value={30}>30 minutes</option>
+          <option value={120}>2 hours</option>
+          <option value={480}>8 hours</option>
+        </Select>
+      </Field>
+    </FormDialog>
+  );
+}

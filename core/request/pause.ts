@@ -1,0 +1,26 @@
+import type { Ruling } from "@/core/rules/ruling";
+
+export interface Pause {
+  id: string;
+  /** With neither, everything is paused. */
+  machineId: string | null;
+  sessionId: string | null;
+  refuses: boolean;
+  pausedBy: string;
+}
+
+export const covers = (pause: Pause, machineId: string, sessionId: string): boolean =>
+  (pause.machineId ?? machineId) === machineId && (pause.sessionId ?? sessionId) === sessionId;
+
+export const strictestPause = (pauses: Pause[]): Pause | undefined => pauses.find(({ refuses }) => refuses) ?? pauses[0];
+
+/** A pause only tightens: what the rules deny stays denied. */
+export function paused(ruling: Ruling, { refuses, pausedBy }: Pause): Ruling {
+  if (ruling.gate === "deny") return ruling;
+  const explanation = refuses
+    ? `${pausedBy} has paused this agent, so its calls are refused. Stop, and wait to be told to go on.`
+    : `${pausedBy} has paused this agent, so each call needs a person.`;
+  const cause = { stage: "mode", name: "paused", explanation } as const;
+  if (refuses) return { ...ruling, decision: "deny", asking: "deny", gate: "deny", cause };
+  return { ...ruling, decision: "ask", asking: ruling.asking === "deny" ? "deny" : "person", gate: "hold", cause };
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import type { Summary } from "../card/card";
+import type { Pause } from "../request/pause";
+import type { AgentSettings } from "./session-events";
+import { Id, Name } from "./text";
+
+export const NewPause = z
+  .strictObject({ machineId: Id.optional(), sessionId: Name.optional(), refuses: z.boolean().default(false) })
+  .refine(({ machineId, sessionId }) => machineId || !sessionId, "a sessionId needs its machineId");
+export type NewPause = z.input<typeof NewPause>;
+
+export const AcceptEdits = z.object({ minutes: z.number().positive().max(24 * 60) });
+
+// Below, every string that came from an agent has had its secrets masked and its hidden characters marked.
+
+export type SessionState = "working" | "waiting" | "idle" | "offline";
+
+export interface SessionSummary {
+  /** As the agent sent it, for addresses. */
+  id: string;
+  machineId: string;
+  machine: string;
+  agent: string;
+  project: string;
+  state: SessionState;
+  waiting: number;
+  lastSeenAt: string;
+  pauses: Pause[];
+}
+
+export interface GrantSummary {
+  id: string;
+  covers: string;
+  grantedBy: string;
+  expiresAt: string;
+}
+
+export type TimelineLine = { key: string; at: string } & (
+  | { kind: "request"; request: Summary }
+  | { kind: "prompt" | "call" | "note"; text: string; observed?: string }
+);
+
+export interface SessionDetail extends SessionSummary {
+  root: string;
+  /** What the agent said of itself when it started. */
+  reported: Omit<AgentSettings, "rules">;
+  teamMode: string;
+  /** The team's, then the developer's own. */
+  rules: NonNullable<AgentSettings["rules"]>;
+  grants: GrantSummary[];
+  timeline: TimelineLine[];
+  /** Pass as `before` for earlier lines. */
+  earlier?: string;
+}
+
+export interface SessionList {
+  items: SessionSummary[];
+  hasMore: boolean;
+  everythingPaused: Pause[];
+}

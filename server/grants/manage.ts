@@ -1,0 +1,58 @@
+import { v7 as uuid } from "uuid";
+import { canSee } from "@/core/access";
+import { Problem } from "@/core/problem";
+import type { Person } from "@/core/wire/principal";
+import type { GrantSummary } from "@/core/wire/sessions";
+import { record } from "@/server/audit/record";
+import { examine } from "@/server/inbox/examine";
+import { summaryOf } from "@/server/inbox/summary";
+import { loadRecords } from "@/server/requests/sql/load-requests";
+import type { Service } from "@/server/service";
+import type { FoundSession } from "@/server/sessions/find";
+
+export async function grantsOf(service: Service, { session, inForce }: FoundSession): Promise<GrantSummary[]> {
+  const grants = await service.database.prisma.grant.findMany({
+    where: {
+      machineId: session.machineId,
+      sessionId: session.id,
+      rulesTag: inForce.tag,
+      kind: { in: ["session", "edits"] },
+      revokedAt: null,
+      expiresAt: { gt: new Date() },
+    },
+    orderBy: { id: "desc" },
+  });
+  const requests = await loadRecords(service, grants.flatMap(({ requestId }) => requestId ?? []));
+  return grants.map(({ id, requestId, grantedBy, expiresAt }) => {
+    const request = requests.find((request) => request.id === requestId);
+    const covers = request ? summaryOf(examine(request)).gist : "Edits inside the project";
+    return { id, covers, grantedBy, expiresAt: expiresAt.toISOString() };
+  });
+}
+
+export async function acceptEdits(service: Service, person: Person, found: FoundSession, minutes: number): Promise<void> {
+  const { machineId, teamId, id: sessionId } = found.session;
+  if (found.inForce.rules.settings.mode === "plan") {
+    throw new Problem("conflict", "The team's mode is plan, in which every edit is asked about.");
+  }
+  const grant = { kind: "edits", machineId, sessionId, expiresAt: new Date(Date.now() + minutes * 60_000) };
+  const id = uuid();
+  await service.database.prisma.$transaction(async (transaction) => {
+    await transaction.grant.create({ data: { ...grant, id, teamId, rulesTag: found.inForce.tag, grantedBy: person.name } });
+    await record(transaction, { type: "grant.created", actor: person, teamId, data: { ...grant, grantId: id } });
+  });
+}
+
+export async function revokeGrant(service: Service, person: Person, id: string): Promise<void> {
+  const { prisma } = service.database;
+  const grant = await prisma.grant.findUnique({ where: { id } });
+  if (!grant || !canSee(person, { teamId: grant.teamId, machine: { id: grant.machineId } })) {
+    throw new Problem("not-found", "There is no such grant.");
+  }
+  await prisma.$transaction(async (transaction) => {
+    const { count } = await transaction.grant.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: new Date() } });
+    const about = { requestId: grant.requestId ?? undefined, teamId: grant.teamId, data: { grantId: id } };
+    // The epoch stops an allow that looked this grant up a moment ago.
+    if (count > 0) await record(transaction, { type: "grant.revoked", actor: person, ...about }, { raisesEpoch: true });
+  });
+}

@@ -1,0 +1,94 @@
+import { markHidden } from "@/core/card/marks";
+import { readRules } from "@/core/rules/read-rules";
+import type { AgentSettings } from "@/core/wire/session-events";
+import type { SessionDetail, TimelineLine } from "@/core/wire/sessions";
+import type { AgentSession } from "@/server/database/generated/client";
+import { grantsOf } from "@/server/grants/manage";
+import { describeCall } from "@/server/inbox/describe-call";
+import { examine } from "@/server/inbox/examine";
+import { summaryOf } from "@/server/inbox/summary";
+import { loadRecords } from "@/server/requests/sql/load-requests";
+import { showableLine } from "@/server/secrets/mask";
+import type { Service } from "@/server/service";
+import { type FoundSession, summarise } from "./find";
+import type { TimelineEvent } from "./timeline";
+
+const PAGE = 100;
+const LINE_LENGTH = 1000;
+
+const NOTES = { started: "Session started", "turn-ended": "Turn ended", interrupted: "Interrupted", ended: "Session ended" };
+
+function describeEvent(event: TimelineEvent, { agent, root }: AgentSession) {
+  switch (event.type) {
+    case "call-ended":
+      return undefined;
+    case "call": {
+      const { observed } = event;
+      return {
+        kind: "call" as const,
+        text: describeCall(event, { agent, cwd: root }),
+        observed: observed && `Would have been ${observed.verdict === "deny" ? "denied" : "held"} by ${markHidden(observed.rule)}`,
+      };
+    }
+    case "prompt":
+      return { kind: event.author === "user" ? ("prompt" as const) : ("note" as const), text: showableLine(event.text, LINE_LENGTH) };
+    default:
+      return { kind: "note" as const, text: NOTES[event.type] };
+  }
+}
+
+/** Events and requests together, newest first. */
+async function timelineOf(service: Service, session: AgentSession, before: Date | undefined) {
+  const { prisma } = service.database;
+  const own = { machineId: session.machineId, sessionId: session.id, teamId: session.teamId };
+  const [events, requests] = await Promise.all([
+    prisma.sessionEvent.findMany({
+      where: { ...own, type: { not: "call-ended" }, at: { lte: before } },
+      orderBy: { id: "desc" },
+      take: PAGE + 1,
+    }),
+    prisma.request.findMany({
+      where: { ...own, createdAt: { lte: before } },
+      select: { id: true },
+      orderBy: { createdAt: "desc" },
+      take: PAGE + 1,
+    }),
+  ]);
+  const records = await loadRecords(service, requests.map(({ id }) => id));
+  const lines: TimelineLine[] = [
+    ...records.map((record) => {
+      const request = summaryOf(examine(record));
+      return { kind: "request" as const, key: request.id, at: request.createdAt, request };
+    }),
+    ...events.flatMap(({ id, at, body }) => {
+      const line = describeEvent(JSON.parse(body), session);
+      return line ? { ...line, key: String(id), at: at.toISOString() } : [];
+    }),
+  ].sort((a, b) => b.at.localeCompare(a.at));
+  return { timeline: lines.slice(0, PAGE), earlier: lines[PAGE]?.at };
+}
+
+/** What this agent can do now, and what it has done. */
+export async function sessionDetail(service: Service, found: FoundSession, before?: Date): Promise<SessionDetail> {
+  const { session, inForce } = found;
+  const [[summary], grants, timeline] = await Promise.all([
+    summarise(service, [session]),
+    grantsOf(service, found),
+    timelineOf(service, session, before),
+  ]);
+  if (!summary) throw new Error("Bug: a session has no summary.");
+  const { rules: local = [], ...reported }: AgentSettings = JSON.parse(session.settings ?? "{}");
+  const team = inForce.layers.flatMap(({ kind, version, policy }) =>
+    readRules(policy).rules.map(({ verdict, text }) => ({ source: `The ${kind}'s policy, version ${version}`, verdict, rule: text })),
+  );
+  const shown = (text: string) => showableLine(text, LINE_LENGTH);
+  return {
+    ...summary,
+    ...timeline,
+    root: shown(session.root),
+    reported: Object.fromEntries(Object.entries(reported).map(([name, value]) => [name, shown(value)])),
+    teamMode: inForce.rules.settings.mode,
+    rules: [...team, ...local.map(({ source, verdict, rule }) => ({ source: shown(source), verdict, rule: shown(rule) }))],
+    grants,
+  };
+}
