@@ -5,6 +5,8 @@ import { hooksFeature } from "./hooks/feature";
 import { inboxFeature } from "./inbox/feature";
 import { policyFeature } from "./policy/feature";
 import { requestsFeature } from "./requests/feature";
+import { pausesFeature } from "./pauses/feature";
+import { reviewsFeature } from "./reviews/feature";
 import type { Feature } from "./service";
 import { sessionsFeature } from "./sessions/feature";
 
@@ -16,6 +18,8 @@ export const features: Feature[] = [
   guardianFeature,
   sessionsFeature,
   requestsFeature,
+  reviewsFeature,
+  pausesFeature,
   inboxFeature,
   accountsFeature,
 ];

@@ -3,7 +3,7 @@ import { Badge } from "@/components/ui/badge";
 import { List, Row } from "@/components/ui/list";
 import { Panel } from "@/components/ui/panel";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { counted } from "@/core/card/plural";
+import { plural } from "@/core/card/plural";
 import type { SessionDetail } from "@/core/wire/sessions";
 import { DeleteButton } from "./delete-button";
 
@@ -14,7 +14,7 @@ function Rules({ source, rules }: { source: string; rules: SessionDetail["rules"
   return (
     <details>
       <summary className="cursor-pointer py-1.5 wrap-anywhere">
-        <Marked text={source} /> <span className="whitespace-nowrap text-muted">· {counted(distinct.size, "rule")}</span>
+        <Marked text={source} /> <span className="whitespace-nowrap text-muted">· {plural(distinct.size, "rule")}</span>
       </summary>
       <ul className="space-y-1.5 pt-1 pb-2">
         {[...distinct].map(([key, { verdict, rule }]) => (

@@ -22,11 +22,11 @@ function alreadyEnded(record: RequestRecord): Problem {
   return new Problem("conflict", detail, { request: toRequest(record) });
 }
 
-const stepOf = (person: Person, { decision, message }: Decision, record: RequestRecord): Step => ({
+const stepOf = (person: Person, { decision, message, breakGlass }: Decision, record: RequestRecord): Step => ({
   stage: "human",
   name: person.name,
   verdict: decision,
-  detail: message?.trim() ? message : undefined,
+  detail: breakGlass ?? (message?.trim() ? message : undefined),
   ms: Date.now() - record.createdAt.getTime(),
 });
 

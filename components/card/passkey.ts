@@ -1,0 +1,11 @@
+import { api } from "@/components/api";
+import type { PasskeyChallenge, PasskeyProof } from "@/core/wire/reviews";
+
+export async function signWithPasskey(requestId: string): Promise<PasskeyProof> {
+  const [{ issuedAt, options }, { startAuthentication }] = await Promise.all([
+    api<PasskeyChallenge>("POST", `/requests/${requestId}/challenge`),
+    import("@simplewebauthn/browser"),
+  ]);
+  const assertion = await startAuthentication({ optionsJSON: { ...options, userVerification: "required" } });
+  return { issuedAt, assertion: { ...assertion } };
+}

@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { JsonObject } from "./text";
+
+/** A WebAuthn assertion over the challenge that `POST /requests/ID/challenge` gave. */
+export const PasskeyProof = z.object({ issuedAt: z.int(), assertion: JsonObject });
+export type PasskeyProof = z.infer<typeof PasskeyProof>;
+
+export interface PasskeyChallenge {
+  issuedAt: number;
+  options: { challenge: string; rpId: string; allowCredentials: { type: "public-key"; id: string }[] };
+}
+
+interface Named {
+  id: string;
+  name: string;
+}
+
+/** Where a request stands under one review rule. */
+export interface ReviewStanding {
+  rule: string;
+  approvals: number;
+  from?: string;
+  passkey: boolean;
+  breakGlass: boolean;
+  approved: Named[];
+  candidates: Named[];
+}
