@@ -22,8 +22,10 @@ export type Holder<P extends Permission> = P extends "report"
 
 const roleOf = (principal: Principal) => (principal.kind === "machine" ? "agent" : principal.role);
 
+export const holdersOf = (permission: Permission): readonly string[] => holders[permission];
+
 export const can = (principal: Principal, permission: Permission): boolean =>
-  (holders[permission] as readonly string[]).includes(roleOf(principal));
+  holdersOf(permission).includes(roleOf(principal));
 
 export function authorise<P extends Permission>(principal: Principal, permission: P): Holder<P> {
   if (can(principal, permission)) return principal as Holder<P>;

@@ -11,6 +11,7 @@ import { migrate } from "./database/migrate";
 import { features } from "./features";
 import { API_ROOT, createApi } from "./http/api";
 import { servePages } from "./pages";
+import { routes } from "./routes";
 import { createGuard } from "./security/guard";
 import { type Service, type Stop, stopAll } from "./service";
 import { createSocketServer } from "./sockets/server";
@@ -71,7 +72,6 @@ export async function serve(
       if (stop) stops.push(stop);
     }
 
-    const routes = features.flatMap((feature) => feature.routes ?? []);
     const api = createApi(service, routes);
     sharePageHost({
       publicUrl: config.publicUrl,
