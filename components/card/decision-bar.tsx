@@ -10,6 +10,9 @@ import type { Decision } from "@/core/wire/request";
 import { ConfirmRisk } from "./confirm-risk";
 import { type Answer, decide } from "./decide";
 import { MoreWays, waysToAllow } from "./more-ways";
+import { signWithPasskey } from "./passkey";
+import { countingFor } from "./reviews";
+import { usePerson } from "@/components/shell/person";
 import { SteadyButton } from "./steady-button";
 import type { Reading } from "./use-content";
 
@@ -20,6 +23,8 @@ interface Props {
 }
 
 export function DecisionBar({ card, reading, onAnswer }: Props) {
+  const person = usePerson();
+  const counting = countingFor(card.reviews, person.id);
   const [message, setMessage] = useState("");
   const [showsMore, setShowsMore] = useState(false);
   const [unconfirmed, setUnconfirmed] = useState<Decision>();
@@ -30,7 +35,9 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
     error,
   } = useAction(async (decision: Decision) => {
     setUnconfirmed(undefined);
-    onAnswer(await decide(card, { ...decision, message: message.trim() || undefined }));
+    const signs = decision.decision === "allow" && !decision.breakGlass && counting.some(({ passkey }) => passkey);
+    const passkey = signs ? await signWithPasskey(card.id) : undefined;
+    onAnswer(await decide(card, { ...decision, passkey, message: message.trim() || undefined }));
     setShowsMore(false);
   });
 
@@ -41,7 +48,7 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
   }
 
   const { beforeAllowing } = reading;
-  const ways = beforeAllowing ? [] : waysToAllow({ card, content: reading.content });
+  const ways = beforeAllowing ? [] : waysToAllow({ card, content: reading.content, person });
   return (
     <div className="space-y-2">
       <div className="flex flex-col gap-2 lg:flex-row lg:items-end">
@@ -92,6 +99,7 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
             <SteadyButton
               variant={card.risk === "high" ? "caution" : "primary"}
               data-key="a"
+              disabled={counting.length === 0 && card.reviews.some(({ approved, approvals }) => approved.length < approvals)}
               onClick={() => allow()}
             >
               Allow

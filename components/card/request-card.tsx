@@ -10,6 +10,7 @@ import type { Answer } from "./decide";
 import { DecisionBar } from "./decision-bar";
 import { Outcome } from "./outcome";
 import { Parts } from "./parts";
+import { Reviews } from "./reviews";
 import { useContent } from "./use-content";
 import { Warnings } from "./warnings";
 
@@ -51,6 +52,7 @@ export const RequestCard = memo(function RequestCard({ card, expanded = false, o
         <ContentView reading={reading} deciding={deciding} />
         <Parts card={card} />
         <Warnings warnings={card.warnings.filter(({ severity }) => severity === "notable")} />
+        {waiting && <Reviews reviews={card.reviews} />}
         <Background card={card} expanded={expanded} />
       </div>
       {(deciding || !waiting) && (

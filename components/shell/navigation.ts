@@ -1,4 +1,4 @@
-import { History, Inbox, type LucideIcon } from "lucide-react";
+import { Activity, History, Inbox, type LucideIcon } from "lucide-react";
 import type { Permission } from "@/core/access";
 
 export interface Destination {
@@ -12,6 +12,7 @@ export interface Destination {
 /** In order of use: a phone's bottom bar holds the first few, and "More" the rest. */
 export const destinations: Destination[] = [
   { label: "Inbox", href: "/", icon: Inbox, needs: "read", group: "work" },
+  { label: "Sessions", href: "/sessions", icon: Activity, needs: "read", group: "work" },
   { label: "History", href: "/history", icon: History, needs: "read", group: "work" },
 ];
 

@@ -4,6 +4,7 @@
 import type { Action } from "../action/action";
 import type { PartRuling } from "../rules/ruling";
 import type { Request, Step } from "../wire/request";
+import type { ReviewStanding } from "../wire/reviews";
 
 export type TokenStyle = "keyword" | "string" | "name" | "comment" | "literal";
 
@@ -109,6 +110,7 @@ export interface Card extends Summary {
   recentCalls: string[];
   /** Where it came from, in detail. */
   origin: { name: string; value: string }[];
+  reviews: ReviewStanding[];
   offers: Offers;
   /** May be allowed together with others. */
   routine: boolean;

@@ -3,6 +3,7 @@ import { MAX_PATH_LENGTH } from "@/core/limits";
 import type { RequestRecord } from "@/core/request/record";
 import { judge } from "@/server/requests/judge";
 import { offersOf } from "@/server/requests/offers";
+import { reviewsOf } from "@/server/reviews/standing";
 import { showableLine } from "@/server/secrets/mask";
 import type { Service } from "@/server/service";
 import { recentActivity } from "@/server/sessions/timeline";
@@ -27,9 +28,10 @@ function originOf({ submission: { session, tool, facts } }: RequestRecord): Card
 
 export async function cardOf(service: Service, record: RequestRecord, view: View = {}): Promise<Card> {
   // Today's rules say nothing about why an old request ended as it did.
-  const [judgement, activity] = await Promise.all([
+  const [judgement, activity, reviews] = await Promise.all([
     record.status === "pending" ? judge(service, record) : undefined,
     recentActivity(service, record),
+    reviewsOf(service, record),
   ]);
   const examined = examine(record);
   const summary = summaryOf(examined);
@@ -49,6 +51,7 @@ export async function cardOf(service: Service, record: RequestRecord, view: View
     prompt: prompt && showableLine(prompt, SENTENCE_LENGTH),
     recentCalls: activity.calls.map((call) => describeCall(call, record.submission.session)),
     origin: originOf(record),
+    reviews,
     offers: judgement ? offersOf(record, judgement) : { session: false, edit: false },
     routine: summary.risk === "low" && showsEverything && !record.progress.needsPerson,
   };

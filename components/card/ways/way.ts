@@ -1,5 +1,6 @@
 import type { ComponentType } from "react";
 import type { Card, Content } from "@/core/card/card";
+import type { Person } from "@/core/wire/principal";
 import type { Decision } from "@/core/wire/request";
 
 export interface WayProps {
@@ -12,7 +13,7 @@ export interface WayProps {
 export interface Way {
   label: string;
   description: string;
-  offered(shown: { card: Card; content: Content }): boolean;
+  offered(shown: { card: Card; content: Content; person: Person }): boolean;
   /** What the decision adds, or a form that works it out. */
   how: Partial<Decision> | ComponentType<WayProps>;
 }
