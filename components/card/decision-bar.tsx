@@ -1,5 +1,6 @@
 import { Ellipsis } from "lucide-react";
 import { useState } from "react";
+import { usePerson } from "@/components/shell/person";
 import { Button } from "@/components/ui/button";
 import { Textarea } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
@@ -12,7 +13,6 @@ import { type Answer, decide } from "./decide";
 import { MoreWays, waysToAllow } from "./more-ways";
 import { signWithPasskey } from "./passkey";
 import { countingFor } from "./reviews";
-import { usePerson } from "@/components/shell/person";
 import { SteadyButton } from "./steady-button";
 import type { Reading } from "./use-content";
 
@@ -35,7 +35,8 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
     error,
   } = useAction(async (decision: Decision) => {
     setUnconfirmed(undefined);
-    const signs = decision.decision === "allow" && !decision.breakGlass && counting.some(({ passkey }) => passkey);
+    const signs =
+      decision.decision === "allow" && !decision.breakGlass && counting.some(({ passkey }) => passkey);
     const passkey = signs ? await signWithPasskey(card.id) : undefined;
     onAnswer(await decide(card, { ...decision, passkey, message: message.trim() || undefined }));
     setShowsMore(false);
@@ -99,7 +100,10 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
             <SteadyButton
               variant={card.risk === "high" ? "caution" : "primary"}
               data-key="a"
-              disabled={counting.length === 0 && card.reviews.some(({ approved, approvals }) => approved.length < approvals)}
+              disabled={
+                counting.length === 0 &&
+                card.reviews.some(({ approved, approvals }) => approved.length < approvals)
+              }
               onClick={() => allow()}
             >
               Allow

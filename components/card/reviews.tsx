@@ -22,8 +22,12 @@ export function Reviews({ reviews }: { reviews: ReviewStanding[] }) {
             {terms}
           </p>
           {approved.length > 0 && <p className="text-[13px]">Approved by {list(approved)}</p>}
-          {candidates.length > 0 && <p className="text-[13px] text-muted">Can still approve: {list(candidates)}</p>}
-          {tooFew && <p className="text-[13px] text-danger">Too few people can approve this. An admin can add some.</p>}
+          {candidates.length > 0 && (
+            <p className="text-[13px] text-muted">Can still approve: {list(candidates)}</p>
+          )}
+          {tooFew && (
+            <p className="text-[13px] text-danger">Too few people can approve this. An admin can add some.</p>
+          )}
         </div>
       </div>
     );

@@ -14,7 +14,8 @@ function Rules({ source, rules }: { source: string; rules: SessionDetail["rules"
   return (
     <details>
       <summary className="cursor-pointer py-1.5 wrap-anywhere">
-        <Marked text={source} /> <span className="whitespace-nowrap text-muted">· {plural(distinct.size, "rule")}</span>
+        <Marked text={source} />{" "}
+        <span className="whitespace-nowrap text-muted">· {plural(distinct.size, "rule")}</span>
       </summary>
       <ul className="space-y-1.5 pt-1 pb-2">
         {[...distinct].map(([key, { verdict, rule }]) => (
@@ -42,7 +43,10 @@ export function Abilities({ session, mayRevoke }: { session: SessionDetail; mayR
   };
   const sources = [...new Set(rules.map(({ source }) => source))];
   return (
-    <Panel title="What this agent can do now" description="Its own settings are as it reported them when it started.">
+    <Panel
+      title="What this agent can do now"
+      description="Its own settings are as it reported them when it started."
+    >
       <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-1">
         {Object.entries(facts).map(
           ([name, value]) =>

@@ -41,7 +41,10 @@ export function AcceptEditsControl({ session }: { session: Target }) {
     api("POST", `${sessionApiPath(session)}/accept-edits`, { minutes: Number(fields.get("minutes")) });
   return (
     <FormDialog label="Accept edits" confirm="Accept edits for this time" send={send}>
-      <Field label="For how long" hint="Edits inside the project pass unasked. Protected paths and the team's rules still apply.">
+      <Field
+        label="For how long"
+        hint="Edits inside the project pass unasked. Protected paths and the team's rules still apply."
+      >
         <Select name="minutes" defaultValue={30}>
           <option value={10}>10 minutes</option>
           <option value={30}>30 minutes</option>

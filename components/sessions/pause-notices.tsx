@@ -13,9 +13,12 @@ export function PauseNotices({ pauses, person }: { pauses: Pause[]; person: Pers
   return pauses.map((pause) => (
     <Notice key={pause.id} tone="warning" className="mb-4 flex flex-wrap items-center justify-between gap-2">
       <span className="min-w-0 flex-1 basis-48">
-        {pause.pausedBy} paused {subjectOf(pause)}. Each call {pause.refuses ? "is refused" : "waits for a person"}.
+        {pause.pausedBy} paused {subjectOf(pause)}. Each call{" "}
+        {pause.refuses ? "is refused" : "waits for a person"}.
       </span>
-      {can(person, pause.machineId ? "decide" : "administer") && <DeleteButton path={`/pauses/${pause.id}`}>Resume</DeleteButton>}
+      {can(person, pause.machineId ? "decide" : "administer") && (
+        <DeleteButton path={`/pauses/${pause.id}`}>Resume</DeleteButton>
+      )}
     </Notice>
   ));
 }

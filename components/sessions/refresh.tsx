@@ -11,7 +11,10 @@ export function Refresh() {
   const router = useRouter();
   useEffect(() => {
     // A refresh that fails would replace the page with the browser's error.
-    const timer = setInterval(() => !document.hidden && liveSocket().connected && router.refresh(), INTERVAL_MS);
+    const timer = setInterval(
+      () => !document.hidden && liveSocket().connected && router.refresh(),
+      INTERVAL_MS,
+    );
     return () => clearInterval(timer);
   }, [router]);
   return null;

@@ -4,7 +4,11 @@ import { List } from "@/components/ui/list";
 import { RelativeTime } from "@/components/ui/relative-time";
 import type { TimelineLine } from "@/core/wire/sessions";
 
-const looks = { prompt: "font-medium", call: "as-written font-mono text-[13px]/5", note: "text-[13px] text-muted" };
+const looks = {
+  prompt: "font-medium",
+  call: "as-written font-mono text-[13px]/5",
+  note: "text-[13px] text-muted",
+};
 
 export function Timeline({ lines }: { lines: TimelineLine[] }) {
   return (

@@ -12,7 +12,8 @@ export interface Pause {
 export const covers = (pause: Pause, machineId: string, sessionId: string): boolean =>
   (pause.machineId ?? machineId) === machineId && (pause.sessionId ?? sessionId) === sessionId;
 
-export const strictestPause = (pauses: Pause[]): Pause | undefined => pauses.find(({ refuses }) => refuses) ?? pauses[0];
+export const strictestPause = (pauses: Pause[]): Pause | undefined =>
+  pauses.find(({ refuses }) => refuses) ?? pauses[0];
 
 /** A pause only tightens: what the rules deny stays denied. */
 export function paused(ruling: Ruling, { refuses, pausedBy }: Pause): Ruling {
@@ -22,5 +23,11 @@ export function paused(ruling: Ruling, { refuses, pausedBy }: Pause): Ruling {
     : `${pausedBy} has paused this agent, so each call needs a person.`;
   const cause = { stage: "mode", name: "paused", explanation } as const;
   if (refuses) return { ...ruling, decision: "deny", asking: "deny", gate: "deny", cause };
-  return { ...ruling, decision: "ask", asking: ruling.asking === "deny" ? "deny" : "person", gate: "hold", cause };
+  return {
+    ...ruling,
+    decision: "ask",
+    asking: ruling.asking === "deny" ? "deny" : "person",
+    gate: "hold",
+    cause,
+  };
 }

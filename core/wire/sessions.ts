@@ -9,7 +9,12 @@ export const NewPause = z
   .refine(({ machineId, sessionId }) => machineId || !sessionId, "a sessionId needs its machineId");
 export type NewPause = z.input<typeof NewPause>;
 
-export const AcceptEdits = z.object({ minutes: z.number().positive().max(24 * 60) });
+export const AcceptEdits = z.object({
+  minutes: z
+    .number()
+    .positive()
+    .max(24 * 60),
+});
 
 // Below, every string that came from an agent has had its secrets masked and its hidden characters marked.
 

@@ -1,5 +1,5 @@
-import { evaluate } from "@/core/rules/evaluate";
 import type { RequestRecord } from "@/core/request/record";
+import { evaluate } from "@/core/rules/evaluate";
 import type { Step } from "@/core/wire/request";
 import { groupCommit } from "@/server/group-commit";
 import type { Judgement } from "@/server/requests/judge";
@@ -55,7 +55,11 @@ function covering(grants: LiveGrant[], record: RequestRecord, judgement: Judgeme
 }
 
 /** The stage of remembered grants. */
-export async function findGrant(service: Service, record: RequestRecord, judgement: Judgement): Promise<Step | undefined> {
+export async function findGrant(
+  service: Service,
+  record: RequestRecord,
+  judgement: Judgement,
+): Promise<Step | undefined> {
   const started = performance.now();
   const grants = covering(await liveGrants(service)([record, judgement]), record, judgement);
   if (grants.length === 0) return undefined;

@@ -10,7 +10,10 @@ import { loadRecords } from "@/server/requests/sql/load-requests";
 import type { Service } from "@/server/service";
 import type { FoundSession } from "@/server/sessions/find";
 
-export async function grantsOf(service: Service, { session, inForce }: FoundSession): Promise<GrantSummary[]> {
+export async function grantsOf(
+  service: Service,
+  { session, inForce }: FoundSession,
+): Promise<GrantSummary[]> {
   const grants = await service.database.prisma.grant.findMany({
     where: {
       machineId: session.machineId,
@@ -22,7 +25,10 @@ export async function grantsOf(service: Service, { session, inForce }: FoundSess
     },
     orderBy: { id: "desc" },
   });
-  const requests = await loadRecords(service, grants.flatMap(({ requestId }) => requestId ?? []));
+  const requests = await loadRecords(
+    service,
+    grants.flatMap(({ requestId }) => requestId ?? []),
+  );
   return grants.map(({ id, requestId, grantedBy, expiresAt }) => {
     const request = requests.find((request) => request.id === requestId);
     const covers = request ? summaryOf(examine(request)).gist : "Edits inside the project";
@@ -30,7 +36,12 @@ export async function grantsOf(service: Service, { session, inForce }: FoundSess
   });
 }
 
-export async function acceptEdits(service: Service, person: Person, found: FoundSession, minutes: number): Promise<void> {
+export async function acceptEdits(
+  service: Service,
+  person: Person,
+  found: FoundSession,
+  minutes: number,
+): Promise<void> {
   const { machineId, teamId, id: sessionId } = found.session;
   if (found.inForce.rules.settings.mode === "plan") {
     throw new Problem("conflict", "The team's mode is plan, in which every edit is asked about.");
@@ -38,8 +49,15 @@ export async function acceptEdits(service: Service, person: Person, found: Found
   const grant = { kind: "edits", machineId, sessionId, expiresAt: new Date(Date.now() + minutes * 60_000) };
   const id = uuid();
   await service.database.prisma.$transaction(async (transaction) => {
-    await transaction.grant.create({ data: { ...grant, id, teamId, rulesTag: found.inForce.tag, grantedBy: person.name } });
-    await record(transaction, { type: "grant.created", actor: person, teamId, data: { ...grant, grantId: id } });
+    await transaction.grant.create({
+      data: { ...grant, id, teamId, rulesTag: found.inForce.tag, grantedBy: person.name },
+    });
+    await record(transaction, {
+      type: "grant.created",
+      actor: person,
+      teamId,
+      data: { ...grant, grantId: id },
+    });
   });
 }
 
@@ -50,9 +68,13 @@ export async function revokeGrant(service: Service, person: Person, id: string):
     throw new Problem("not-found", "There is no such grant.");
   }
   await prisma.$transaction(async (transaction) => {
-    const { count } = await transaction.grant.updateMany({ where: { id, revokedAt: null }, data: { revokedAt: new Date() } });
+    const { count } = await transaction.grant.updateMany({
+      where: { id, revokedAt: null },
+      data: { revokedAt: new Date() },
+    });
     const about = { requestId: grant.requestId ?? undefined, teamId: grant.teamId, data: { grantId: id } };
     // The epoch stops an allow that looked this grant up a moment ago.
-    if (count > 0) await record(transaction, { type: "grant.revoked", actor: person, ...about }, { raisesEpoch: true });
+    if (count > 0)
+      await record(transaction, { type: "grant.revoked", actor: person, ...about }, { raisesEpoch: true });
   });
 }

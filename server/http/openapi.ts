@@ -16,13 +16,28 @@ const json = (schema: object, type = "application/json") => ({ content: { [type]
 const PROBLEM = {
   type: "object",
   required: ["type", "title", "status", "detail"],
-  properties: { type: { type: "string" }, title: { type: "string" }, status: { type: "integer" }, detail: { type: "string" } },
+  properties: {
+    type: { type: "string" },
+    title: { type: "string" },
+    status: { type: "integer" },
+    detail: { type: "string" },
+  },
 };
 
 function parametersOf({ path, query }: Route) {
-  const inPath = [...path.matchAll(/:(\w+)/g)].map(([, name]) => ({ name, in: "path", required: true, schema: { type: "string" } }));
+  const inPath = [...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
+    name,
+    in: "path",
+    required: true,
+    schema: { type: "string" },
+  }));
   const { properties = {}, required = [] } = query ? schemaOf(query, "input") : {};
-  const inQuery = Object.entries(properties).map(([name, schema]) => ({ name, in: "query", required: required.includes(name), schema }));
+  const inQuery = Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: "query",
+    required: required.includes(name),
+    schema,
+  }));
   return [...inPath, ...inQuery];
 }
 
@@ -30,12 +45,17 @@ function operationOf(route: Route) {
   const { summary, access, body, response } = route;
   return {
     summary,
-    ...(access === "public" ? { security: [] } : { description: `For the roles: ${holdersOf(access).join(", ")}.` }),
+    ...(access === "public"
+      ? { security: [] }
+      : { description: `For the roles: ${holdersOf(access).join(", ")}.` }),
     parameters: parametersOf(route),
     requestBody: body && { required: !body.safeParse(undefined).success, ...json(schemaOf(body, "input")) },
     responses: {
       "2XX": { description: "Done", ...(response && json(schemaOf(response, "output"))) },
-      default: { description: "Refused", ...json({ $ref: "#/components/schemas/Problem" }, "application/problem+json") },
+      default: {
+        description: "Refused",
+        ...json({ $ref: "#/components/schemas/Problem" }, "application/problem+json"),
+      },
     },
   };
 }
@@ -51,7 +71,10 @@ function describe(routes: Route[], serverUrl: string) {
     info: { title: "Countersign", version: "1" },
     servers: [{ url: serverUrl }],
     security: [{ token: [] }],
-    components: { securitySchemes: { token: { type: "http", scheme: "bearer" } }, schemas: { Problem: PROBLEM } },
+    components: {
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      schemas: { Problem: PROBLEM },
+    },
     paths,
   };
 }

@@ -7,7 +7,9 @@ import { record } from "@/server/audit/record";
 import { perService, type Service } from "@/server/service";
 
 const cached = perService(({ database, log }) =>
-  epochCache<Pause[]>(log, () => database.prisma.pause.findMany({ omit: { createdAt: true }, orderBy: { id: "asc" } })),
+  epochCache<Pause[]>(log, () =>
+    database.prisma.pause.findMany({ omit: { createdAt: true }, orderBy: { id: "asc" } }),
+  ),
 );
 
 export const allPauses = (service: Service): Promise<Pause[]> => cached(service)("all");
@@ -23,11 +25,22 @@ async function teamInCharge(service: Service, person: Person, machineId: string 
   throw new Problem("not-found", "There is no such machine.");
 }
 
-export async function startPause(service: Service, person: Person, what: Omit<Pause, "id" | "pausedBy">): Promise<Pause> {
+export async function startPause(
+  service: Service,
+  person: Person,
+  what: Omit<Pause, "id" | "pausedBy">,
+): Promise<Pause> {
   const teamId = await teamInCharge(service, person, what.machineId);
   const pause = await service.database.prisma.$transaction(async (transaction) => {
-    const pause = await transaction.pause.create({ data: { ...what, pausedBy: person.name }, omit: { createdAt: true } });
-    await record(transaction, { type: "pause.started", actor: person, teamId, data: pause }, { raisesEpoch: true });
+    const pause = await transaction.pause.create({
+      data: { ...what, pausedBy: person.name },
+      omit: { createdAt: true },
+    });
+    await record(
+      transaction,
+      { type: "pause.started", actor: person, teamId, data: pause },
+      { raisesEpoch: true },
+    );
     return pause;
   });
   await service.log.catchUp();
@@ -41,7 +54,11 @@ export async function endPause(service: Service, person: Person, id: string): Pr
   const teamId = await teamInCharge(service, person, pause.machineId);
   await prisma.$transaction(async (transaction) => {
     if ((await transaction.pause.deleteMany({ where: { id } })).count === 0) return;
-    await record(transaction, { type: "pause.ended", actor: person, teamId, data: { id } }, { raisesEpoch: true });
+    await record(
+      transaction,
+      { type: "pause.ended", actor: person, teamId, data: { id } },
+      { raisesEpoch: true },
+    );
   });
   await service.log.catchUp();
 }

@@ -1,10 +1,10 @@
 import { Problem } from "@/core/problem";
 import type { RequestRecord } from "@/core/request/record";
 import { decided, traced } from "@/core/request/transitions";
-import { castVote } from "@/server/reviews/vote";
 import type { Person } from "@/core/wire/principal";
 import type { Decision, Step } from "@/core/wire/request";
 import { grantsFrom } from "@/server/grants/grant";
+import { castVote } from "@/server/reviews/vote";
 import type { Service } from "@/server/service";
 import type { Change } from "./change";
 import { withEditedCommand } from "./edit";
@@ -24,10 +24,13 @@ export async function approval(service: Service, given: Approval): Promise<Chang
   const { person: actor, step, decision } = approval;
   const grants = grantsFrom(approval);
   const reviewed = approval.record.progress.reviews !== undefined;
-  if (decision.breakGlass && !reviewed) throw new Problem("invalid", "breakGlass: no review rule holds this request");
+  if (decision.breakGlass && !reviewed)
+    throw new Problem("invalid", "breakGlass: no review rule holds this request");
   const { record, complete, details } = reviewed
     ? await castVote(service, approval)
     : { record: approval.record, complete: true, details: undefined };
   const next = traced(record, [step]);
-  return complete ? { next: decided(next, step, new Date()), actor, details, grants } : { next, type: "voted", actor, details };
+  return complete
+    ? { next: decided(next, step, new Date()), actor, details, grants }
+    : { next, type: "voted", actor, details };
 }

@@ -22,7 +22,11 @@ function alreadyEnded(record: RequestRecord): Problem {
   return new Problem("conflict", detail, { request: toRequest(record) });
 }
 
-const stepOf = (person: Person, { decision, message, breakGlass }: Decision, record: RequestRecord): Step => ({
+const stepOf = (
+  person: Person,
+  { decision, message, breakGlass }: Decision,
+  record: RequestRecord,
+): Step => ({
   stage: "human",
   name: person.name,
   verdict: decision,

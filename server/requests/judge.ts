@@ -1,13 +1,13 @@
 import type { Action } from "@/core/action/action";
 import { parseAction } from "@/core/action/parse";
 import { paused, strictestPause } from "@/core/request/pause";
-import { pausesOf } from "@/server/pauses/pauses";
 import type { RequestRecord } from "@/core/request/record";
 import { ruleStep } from "@/core/request/rule-step";
 import type { Rules } from "@/core/rules/compile";
 import { evaluate } from "@/core/rules/evaluate";
 import type { Ruling } from "@/core/rules/ruling";
 import type { Step } from "@/core/wire/request";
+import { pausesOf } from "@/server/pauses/pauses";
 import { rulesFor } from "@/server/policy/rules";
 import type { Service } from "@/server/service";
 import { millisecondsSince } from "@/server/stopwatch";

@@ -22,17 +22,38 @@ function partyOf({ config }: Service) {
   return { id: url.hostname, origin: url.origin };
 }
 
-export async function issueChallenge(service: Service, record: RequestRecord, person: Person): Promise<PasskeyChallenge> {
+export async function issueChallenge(
+  service: Service,
+  record: RequestRecord,
+  person: Person,
+): Promise<PasskeyChallenge> {
   const passkeys = await service.database.prisma.passkey.findMany({ where: { userId: person.id } });
-  if (passkeys.length === 0) throw new Problem("conflict", "This rule needs a passkey. Add one on your account page.");
+  if (passkeys.length === 0)
+    throw new Problem("conflict", "This rule needs a passkey. Add one on your account page.");
   const issuedAt = Date.now();
-  const allowCredentials = passkeys.map(({ credentialID }) => ({ type: "public-key" as const, id: credentialID }));
-  return { issuedAt, options: { challenge: challengeOf(record, person, issuedAt), rpId: partyOf(service).id, allowCredentials } };
+  const allowCredentials = passkeys.map(({ credentialID }) => ({
+    type: "public-key" as const,
+    id: credentialID,
+  }));
+  return {
+    issuedAt,
+    options: {
+      challenge: challengeOf(record, person, issuedAt),
+      rpId: partyOf(service).id,
+      allowCredentials,
+    },
+  };
 }
 
 /** Gives what the audit entry keeps: enough to check the signature again. */
-export async function verifyProof(service: Service, record: RequestRecord, person: Person, { issuedAt, assertion }: PasskeyProof) {
-  const refuse = (cause: string) => new Problem("forbidden", `The passkey's signature was not accepted: ${cause}.`);
+export async function verifyProof(
+  service: Service,
+  record: RequestRecord,
+  person: Person,
+  { issuedAt, assertion }: PasskeyProof,
+) {
+  const refuse = (cause: string) =>
+    new Problem("forbidden", `The passkey's signature was not accepted: ${cause}.`);
   const age = Date.now() - issuedAt;
   if (age > FRESH_MS || age < -CLOCK_SKEW_MS) throw refuse("it is not fresh");
   const passkeys = await service.database.prisma.passkey.findMany({ where: { userId: person.id } });
@@ -47,7 +68,11 @@ export async function verifyProof(service: Service, record: RequestRecord, perso
     expectedChallenge: challengeOf(record, person, issuedAt),
     expectedOrigin: party.origin,
     expectedRPID: party.id,
-    credential: { id: passkey.credentialID, publicKey: Buffer.from(passkey.publicKey, "base64"), counter: passkey.counter },
+    credential: {
+      id: passkey.credentialID,
+      publicKey: Buffer.from(passkey.publicKey, "base64"),
+      counter: passkey.counter,
+    },
   }).catch((error: Error) => {
     throw refuse(error.message);
   });

@@ -12,17 +12,25 @@ const tokens = {};
 /** Changes the accounts behind the API's back, but as it would: under a new epoch. */
 async function changeAccounts(change) {
   await change();
-  await record(prisma, { type: "test.changed", actor: { kind: "host", name: "host" }, data: {} }, { raisesEpoch: true });
+  await record(
+    prisma,
+    { type: "test.changed", actor: { kind: "host", name: "host" }, data: {} },
+    { raisesEpoch: true },
+  );
   await server.service.log.catchUp();
 }
 
 beforeAll(async () => {
   server = await startTestServer();
   prisma = server.service.database.prisma;
-  for (const name of ["owner", "one", "two", "three", "outsider"]) tokens[name] = await server.token("reviewer", name);
+  for (const name of ["owner", "one", "two", "three", "outsider"])
+    tokens[name] = await server.token("reviewer", name);
   tokens.admin = server.admin;
   await changeAccounts(async () => {
-    await prisma.person.updateMany({ where: { name: { in: ["owner", "one", "two", "three"] } }, data: { groups: ["platform"] } });
+    await prisma.person.updateMany({
+      where: { name: { in: ["owner", "one", "two", "three"] } },
+      data: { groups: ["platform"] },
+    });
     const owner = await prisma.person.findFirstOrThrow({ where: { name: "owner" } });
     await prisma.machine.updateMany({ data: { ownerId: owner.id } });
   });
@@ -30,7 +38,13 @@ beforeAll(async () => {
 afterAll(() => server.stop());
 
 async function underReview(terms, overrides = {}) {
-  const rule = { match: ["Bash(terraform apply *)"], approvals: 2, from: "platform", excludeOwner: true, ...terms };
+  const rule = {
+    match: ["Bash(terraform apply *)"],
+    approvals: 2,
+    from: "platform",
+    excludeOwner: true,
+    ...terms,
+  };
   await server.setPolicy({ permissions: { allow: ["Bash"] }, reviews: [rule] });
   return server.ask(submission(APPLY, overrides));
 }
@@ -43,14 +57,68 @@ async function answer(id, who, decision) {
 const glass = { decision: "allow", breakGlass: "The site is down" };
 
 test.each([
-  ["two different people", {}, [["one", "allow", "pending"], ["one", "allow", 409], ["two", "allow", "allowed"], ["three", "deny", 409]]],
-  ["one deny", {}, [["one", "allow", "pending"], ["outsider", "deny", "denied"], ["two", "allow", 409]]],
-  ["the owner, an outsider and an admin", {}, [["owner", "allow", 403], ["outsider", "allow", 403], ["admin", "allow", 403]]],
-  ["an owner who is not excluded", { excludeOwner: false }, [["owner", "allow", "pending"], ["one", "allow", "allowed"]]],
-  ["a session grant", {}, [["one", "allow", "pending"], ["two", { decision: "allow", scope: "session" }, 422]]],
-  ["an edit after the first vote", {}, [["one", "allow", "pending"], ["two", { decision: "allow", command: "ls" }, 422]]],
+  [
+    "two different people",
+    {},
+    [
+      ["one", "allow", "pending"],
+      ["one", "allow", 409],
+      ["two", "allow", "allowed"],
+      ["three", "deny", 409],
+    ],
+  ],
+  [
+    "one deny",
+    {},
+    [
+      ["one", "allow", "pending"],
+      ["outsider", "deny", "denied"],
+      ["two", "allow", 409],
+    ],
+  ],
+  [
+    "the owner, an outsider and an admin",
+    {},
+    [
+      ["owner", "allow", 403],
+      ["outsider", "allow", 403],
+      ["admin", "allow", 403],
+    ],
+  ],
+  [
+    "an owner who is not excluded",
+    { excludeOwner: false },
+    [
+      ["owner", "allow", "pending"],
+      ["one", "allow", "allowed"],
+    ],
+  ],
+  [
+    "a session grant",
+    {},
+    [
+      ["one", "allow", "pending"],
+      ["two", { decision: "allow", scope: "session" }, 422],
+    ],
+  ],
+  [
+    "an edit after the first vote",
+    {},
+    [
+      ["one", "allow", "pending"],
+      ["two", { decision: "allow", command: "ls" }, 422],
+    ],
+  ],
   ["glass that the rule does not offer", {}, [["admin", glass, 403]]],
-  ["breaking the glass", { breakGlass: true }, [["one", glass, 403], ["admin", { ...glass, breakGlass: " " }, 422], ["admin", glass, "allowed"]]],
+  [
+    "breaking the glass",
+    { breakGlass: true },
+    [
+      ["one", glass, 403],
+      ["admin", { ...glass, breakGlass: " " }, 422],
+      ["admin", glass, "allowed"],
+    ],
+  ],
 ])("%s", async (_, terms, story) => {
   const { id, status } = await underReview(terms, { facts: { takesUpdatedInput: true } });
   expect(status).toBe("pending");
@@ -60,7 +128,11 @@ test.each([
 test("broken glass is flagged in the log, and its reason kept", async () => {
   const { id } = await underReview({ breakGlass: true });
   await answer(id, "admin", glass);
-  expect((await server.entries(id)).at(-1)).toMatchObject({ type: "request.ended", actor: { name: "admin" }, data: { brokeGlass: true } });
+  expect((await server.entries(id)).at(-1)).toMatchObject({
+    type: "request.ended",
+    actor: { name: "admin" },
+    data: { brokeGlass: true },
+  });
   expect((await server.read(id)).trace.at(-1).detail).toBe("The site is down");
 });
 
@@ -88,7 +160,15 @@ async function addPasskey(name) {
   const { publicKey, privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const { x, y } = publicKey.export({ format: "jwk" });
   const bytes = (text) => new Uint8Array(Buffer.from(text, "base64url"));
-  const cose = isoCBOR.encode(new Map([[1, 2], [3, -7], [-1, 1], [-2, bytes(x)], [-3, bytes(y)]]));
+  const cose = isoCBOR.encode(
+    new Map([
+      [1, 2],
+      [3, -7],
+      [-1, 1],
+      [-2, bytes(x)],
+      [-3, bytes(y)],
+    ]),
+  );
   const id = Buffer.from(`key of ${name}`).toString("base64url");
   const { id: userId } = await prisma.person.findFirstOrThrow({ where: { name } });
   const key = { credentialID: id, publicKey: Buffer.from(cose).toString("base64"), counter: 0 };
@@ -96,9 +176,12 @@ async function addPasskey(name) {
 
   const sha256 = (data) => createHash("sha256").update(data).digest();
   return async (requestId) => {
-    const { issuedAt, options } = (await server.api(tokens[name], "POST", `/requests/${requestId}/challenge`)).body;
+    const { issuedAt, options } = (await server.api(tokens[name], "POST", `/requests/${requestId}/challenge`))
+      .body;
     const origin = server.url.replace("127.0.0.1", "localhost");
-    const clientDataJSON = Buffer.from(JSON.stringify({ type: "webauthn.get", challenge: options.challenge, origin }));
+    const clientDataJSON = Buffer.from(
+      JSON.stringify({ type: "webauthn.get", challenge: options.challenge, origin }),
+    );
     const authenticatorData = Buffer.concat([sha256(options.rpId), Buffer.from([0b101, 0, 0, 0, 0])]);
     const signature = sign("sha256", Buffer.concat([authenticatorData, sha256(clientDataJSON)]), privateKey);
     const parts = Object.entries({ clientDataJSON, authenticatorData, signature });
@@ -109,7 +192,10 @@ async function addPasskey(name) {
 
 test("a passkey rule takes only that person's fresh signature over that request", async () => {
   const signFor = await addPasskey("one");
-  const [request, other] = [await underReview({ approvals: 1, passkey: true }), await server.ask(submission(APPLY))];
+  const [request, other] = [
+    await underReview({ approvals: 1, passkey: true }),
+    await server.ask(submission(APPLY)),
+  ];
   const allow = (who, passkey) => answer(request.id, who, { decision: "allow", passkey });
   const proof = await signFor(request.id);
 
@@ -119,13 +205,20 @@ test("a passkey rule takes only that person's fresh signature over that request"
   expect(await allow("one", { ...proof, issuedAt: proof.issuedAt - 1 })).toBe(403);
   expect(await allow("one", { ...proof, assertion: { id: proof.assertion.id } })).toBe(403);
   expect(await allow("one", proof)).toBe("allowed");
-  expect((await server.entries(request.id)).at(-1).data.passkey.signature).toBe(proof.assertion.response.signature);
+  expect((await server.entries(request.id)).at(-1).data.passkey.signature).toBe(
+    proof.assertion.response.signature,
+  );
 });
 
 test("a removed person's vote is taken off the request", async () => {
   const { id } = await underReview({});
   await answer(id, "three", "allow");
-  await changeAccounts(() => prisma.person.updateMany({ where: { name: "three" }, data: { retiredAt: new Date() } }));
+  await changeAccounts(() =>
+    prisma.person.updateMany({ where: { name: "three" }, data: { retiredAt: new Date() } }),
+  );
   await expect.poll(async () => (await server.read(id)).approvedBy).toEqual([]);
-  expect([await answer(id, "one", "allow"), await answer(id, "two", "allow")]).toEqual(["pending", "allowed"]);
+  expect([await answer(id, "one", "allow"), await answer(id, "two", "allow")]).toEqual([
+    "pending",
+    "allowed",
+  ]);
 });

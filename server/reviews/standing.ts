@@ -6,9 +6,11 @@ import type { Service } from "@/server/service";
 /** Who has approved a waiting request, and who still can. */
 export async function reviewsOf(service: Service, record: RequestRecord): Promise<ReviewStanding[]> {
   if (!record.progress.reviews || record.status !== "pending") return [];
-  return tally(record, await service.accounts.people()).map(({ requirement, approved, missing, candidates }) => ({
-    ...requirement,
-    approved: approved.map(({ personId, name }) => ({ id: personId, name })),
-    candidates: missing > 0 ? candidates.map(({ id, name }) => ({ id, name })) : [],
-  }));
+  return tally(record, await service.accounts.people()).map(
+    ({ requirement, approved, missing, candidates }) => ({
+      ...requirement,
+      approved: approved.map(({ personId, name }) => ({ id: personId, name })),
+      candidates: missing > 0 ? candidates.map(({ id, name }) => ({ id, name })) : [],
+    }),
+  );
 }

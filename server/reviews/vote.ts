@@ -17,7 +17,10 @@ export interface Cast {
 
 function whyNotCounted(open: Tally[], { record, person }: Approval): Problem {
   if (open.some(({ candidates }) => candidates.some(({ id }) => id === person.id))) {
-    return new Problem("forbidden", "This rule needs your passkey's signature. Allow it on the request's page.");
+    return new Problem(
+      "forbidden",
+      "This rule needs your passkey's signature. Allow it on the request's page.",
+    );
   }
   if (record.progress.votes?.some((vote) => vote.personId === person.id)) {
     return new Problem("conflict", "You have already allowed this. It needs somebody else's approval too.");
@@ -31,7 +34,11 @@ function whyNotCounted(open: Tally[], { record, person }: Approval): Problem {
 function breakGlass(open: Tally[], { record, person }: Approval): Cast {
   authorise(person, "administer");
   const sealed = open.find(({ requirement }) => !requirement.breakGlass);
-  if (sealed) throw new Problem("forbidden", `The review rule ${sealed.requirement.rule} does not allow breaking the glass.`);
+  if (sealed)
+    throw new Problem(
+      "forbidden",
+      `The review rule ${sealed.requirement.rule} does not allow breaking the glass.`,
+    );
   return { record, complete: true, details: { brokeGlass: true } };
 }
 
@@ -43,7 +50,12 @@ export async function castVote(service: Service, approval: Approval): Promise<Ca
   if (decision.breakGlass) return breakGlass(open, approval);
 
   const passkey = decision.passkey && (await verifyProof(service, record, person, decision.passkey));
-  const vote = { personId: person.id, name: person.name, at: new Date().toISOString(), withPasskey: passkey && true };
+  const vote = {
+    personId: person.id,
+    name: person.name,
+    at: new Date().toISOString(),
+    withPasskey: passkey && true,
+  };
   const others = record.progress.votes?.filter(({ personId }) => personId !== person.id) ?? [];
   const voted = progressed(record, { votes: [...others, vote] });
   const missing = missingVotes(tally(voted, people));

@@ -16,7 +16,12 @@ import type { TimelineEvent } from "./timeline";
 const PAGE = 100;
 const LINE_LENGTH = 1000;
 
-const NOTES = { started: "Session started", "turn-ended": "Turn ended", interrupted: "Interrupted", ended: "Session ended" };
+const NOTES = {
+  started: "Session started",
+  "turn-ended": "Turn ended",
+  interrupted: "Interrupted",
+  ended: "Session ended",
+};
 
 function describeEvent(event: TimelineEvent, { agent, root }: AgentSession) {
   switch (event.type) {
@@ -27,11 +32,16 @@ function describeEvent(event: TimelineEvent, { agent, root }: AgentSession) {
       return {
         kind: "call" as const,
         text: describeCall(event, { agent, cwd: root }),
-        observed: observed && `Would have been ${observed.verdict === "deny" ? "denied" : "held"} by ${markHidden(observed.rule)}`,
+        observed:
+          observed &&
+          `Would have been ${observed.verdict === "deny" ? "denied" : "held"} by ${markHidden(observed.rule)}`,
       };
     }
     case "prompt":
-      return { kind: event.author === "user" ? ("prompt" as const) : ("note" as const), text: showableLine(event.text, LINE_LENGTH) };
+      return {
+        kind: event.author === "user" ? ("prompt" as const) : ("note" as const),
+        text: showableLine(event.text, LINE_LENGTH),
+      };
     default:
       return { kind: "note" as const, text: NOTES[event.type] };
   }
@@ -54,7 +64,10 @@ async function timelineOf(service: Service, session: AgentSession, before: Date 
       take: PAGE + 1,
     }),
   ]);
-  const records = await loadRecords(service, requests.map(({ id }) => id));
+  const records = await loadRecords(
+    service,
+    requests.map(({ id }) => id),
+  );
   const lines: TimelineLine[] = [
     ...records.map((record) => {
       const request = summaryOf(examine(record));
@@ -69,7 +82,11 @@ async function timelineOf(service: Service, session: AgentSession, before: Date 
 }
 
 /** What this agent can do now, and what it has done. */
-export async function sessionDetail(service: Service, found: FoundSession, before?: Date): Promise<SessionDetail> {
+export async function sessionDetail(
+  service: Service,
+  found: FoundSession,
+  before?: Date,
+): Promise<SessionDetail> {
   const { session, inForce } = found;
   const [[summary], grants, timeline] = await Promise.all([
     summarise(service, [session]),
@@ -79,7 +96,11 @@ export async function sessionDetail(service: Service, found: FoundSession, befor
   if (!summary) throw new Error("Bug: a session has no summary.");
   const { rules: local = [], ...reported }: AgentSettings = JSON.parse(session.settings ?? "{}");
   const team = inForce.layers.flatMap(({ kind, version, policy }) =>
-    readRules(policy).rules.map(({ verdict, text }) => ({ source: `The ${kind}'s policy, version ${version}`, verdict, rule: text })),
+    readRules(policy).rules.map(({ verdict, text }) => ({
+      source: `The ${kind}'s policy, version ${version}`,
+      verdict,
+      rule: text,
+    })),
   );
   const shown = (text: string) => showableLine(text, LINE_LENGTH);
   return {
@@ -88,7 +109,10 @@ export async function sessionDetail(service: Service, found: FoundSession, befor
     root: shown(session.root),
     reported: Object.fromEntries(Object.entries(reported).map(([name, value]) => [name, shown(value)])),
     teamMode: inForce.rules.settings.mode,
-    rules: [...team, ...local.map(({ source, verdict, rule }) => ({ source: shown(source), verdict, rule: shown(rule) }))],
+    rules: [
+      ...team,
+      ...local.map(({ source, verdict, rule }) => ({ source: shown(source), verdict, rule: shown(rule) })),
+    ],
     grants,
   };
 }

@@ -17,10 +17,17 @@ export interface FoundSession {
   inForce: RulesInForce;
 }
 
-export async function findSession(service: Service, person: Person, machineId: string, id: string): Promise<FoundSession> {
+export async function findSession(
+  service: Service,
+  person: Person,
+  machineId: string,
+  id: string,
+): Promise<FoundSession> {
   const { prisma } = service.database;
-  const machine = Id.safeParse(machineId).success && (await prisma.machine.findUnique({ where: { id: machineId } }));
-  const session = machine && (await prisma.agentSession.findUnique({ where: { machineId_id: { machineId, id } } }));
+  const machine =
+    Id.safeParse(machineId).success && (await prisma.machine.findUnique({ where: { id: machineId } }));
+  const session =
+    machine && (await prisma.agentSession.findUnique({ where: { machineId_id: { machineId, id } } }));
   // A machine that has changed teams takes none of its past along, and is no longer its old team's to steer.
   if (!session || ![session.teamId, machine.teamId].every((teamId) => canSee(person, { teamId, machine }))) {
     throw new Problem("not-found", "There is no such session.");
@@ -59,7 +66,11 @@ export async function summarise(service: Service, sessions: AgentSession[]): Pro
   });
 }
 
-export async function listSessions(service: Service, person: Person, { limit, page }: { limit: number; page: number }) {
+export async function listSessions(
+  service: Service,
+  person: Person,
+  { limit, page }: { limit: number; page: number },
+) {
   const teams = visibleTeams(person);
   const sessions = await service.database.prisma.agentSession.findMany({
     where: { teamId: teams && { in: teams } },

@@ -16,7 +16,8 @@ export const sessionRoutes = [
     summary: "Report prompts, outcomes and the ends of turns",
     access: "report",
     body: SessionReport,
-    handle: ({ service, principal, param, body }) => reportEvents(service, principal, parseOrRefuse(Name, param("id")), body),
+    handle: ({ service, principal, param, body }) =>
+      reportEvents(service, principal, parseOrRefuse(Name, param("id")), body),
   }),
   route({
     method: "GET",
@@ -56,6 +57,7 @@ export const sessionRoutes = [
     path: "/grants/:id",
     summary: "Revoke a grant",
     access: "decide",
-    handle: ({ service, principal, param }) => revokeGrant(service, principal, parseOrRefuse(Id, param("id"))),
+    handle: ({ service, principal, param }) =>
+      revokeGrant(service, principal, parseOrRefuse(Id, param("id"))),
   }),
 ];

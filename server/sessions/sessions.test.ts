@@ -12,7 +12,10 @@ beforeAll(async () => {
 beforeEach(async () => {
   session = { ...submission().session, id: `session/${++sessions} %` };
   await server.setPolicy({ permissions: { allow: ["Bash(make *)"], deny: ["Bash(rm *)"] } });
-  const settings = { mode: "default", rules: [{ source: "settings.json", verdict: "ask", rule: "Bash(ssh *)" }] };
+  const settings = {
+    mode: "default",
+    rules: [{ source: "settings.json", verdict: "ask", rule: "Bash(ssh *)" }],
+  };
   await report({ type: "started", settings });
   await vi.waitUntil(async () => (await detail()).id, { timeout: 30_000 });
 });
@@ -20,7 +23,8 @@ afterAll(() => server.stop());
 
 const path = () => `/machines/${machineId}/sessions/${encodeURIComponent(session.id)}`;
 const detail = async () => (await server.api(server.reviewer, "GET", path())).body;
-const report = (...events) => server.api(server.agent, "POST", `/sessions/${encodeURIComponent(session.id)}/events`, { session, events });
+const report = (...events) =>
+  server.api(server.agent, "POST", `/sessions/${encodeURIComponent(session.id)}/events`, { session, events });
 const call = (what) => submission(what, { session });
 const edit = (file_path) => call({ tool: "Edit", input: { file_path, old_string: "a", new_string: "b" } });
 const gate = async (body) => (await server.api(server.agent, "POST", "/gate", body)).body.verdict;
@@ -43,13 +47,23 @@ test("a session is idle, working, waiting or offline as its agent goes along", a
   await state().toBe("offline");
 
   const { timeline, rules } = await detail();
-  expect(timeline.map((line) => line.text ?? line.request.gist)).toEqual(["Session ended", "npm publish", "ls -la", "Ship it", "Session started"]);
+  expect(timeline.map((line) => line.text ?? line.request.gist)).toEqual([
+    "Session ended",
+    "npm publish",
+    "ls -la",
+    "Ship it",
+    "Session started",
+  ]);
   expect(rules.map(({ rule }) => rule).sort()).toEqual(["Bash(make *)", "Bash(rm *)", "Bash(ssh *)"]);
 });
 
 test("a paused session's calls are held, even those that rules allow, and other sessions go on", async () => {
   await whilePaused({ machineId, sessionId: session.id }, async () => {
-    expect([await gate(call("ls")), await gate(call("rm a")), await gate(submission("ls"))]).toEqual(["hold", "deny", "pass"]);
+    expect([await gate(call("ls")), await gate(call("rm a")), await gate(submission("ls"))]).toEqual([
+      "hold",
+      "deny",
+      "pass",
+    ]);
     expect((await server.ask(call("make"))).status).toBe("pending");
   });
   expect(await gate(call("ls"))).toBe("pass");
@@ -69,7 +83,12 @@ test("accepting edits covers the project's ordinary files until it is revoked", 
   const waiting = await server.ask(edit("/home/dev/project/a.ts"));
   await server.api(server.reviewer, "POST", `${path()}/accept-edits`, { minutes: 5 });
   expect((await server.read(waiting.id, "?wait=30")).decidedBy).toEqual({ stage: "grant", name: "reviewer" });
-  const calls = [edit("/home/dev/project/b.ts"), edit("/home/dev/project/.git/config"), edit("/home/dev/b.ts"), call("npm publish")];
+  const calls = [
+    edit("/home/dev/project/b.ts"),
+    edit("/home/dev/project/.git/config"),
+    edit("/home/dev/b.ts"),
+    call("npm publish"),
+  ];
   const statuses = await Promise.all(calls.map(async (body) => (await server.ask(body)).status));
   expect(statuses).toEqual(["allowed", "pending", "pending", "pending"]);
 

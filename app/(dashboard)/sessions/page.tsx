@@ -24,15 +24,24 @@ export default async function SessionsPage({ searchParams }: { searchParams: Pro
   const { items, hasMore, everythingPaused } = await apiFromPage<SessionList>(`/sessions?page=${page}`);
   // Not by last contact, which would shuffle the rows under a thumb with every call.
   const sessions = items.toSorted(
-    (a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state) || (a.state === "offline" ? 0 : (a.machine + a.id).localeCompare(b.machine + b.id)),
+    (a, b) =>
+      ORDER.indexOf(a.state) - ORDER.indexOf(b.state) ||
+      (a.state === "offline" ? 0 : (a.machine + a.id).localeCompare(b.machine + b.id)),
   );
   return (
     <>
       <Refresh />
-      <PageHeader title="Sessions" actions={can(person, "administer") && everythingPaused.length === 0 && <PauseControl />} />
+      <PageHeader
+        title="Sessions"
+        actions={can(person, "administer") && everythingPaused.length === 0 && <PauseControl />}
+      />
       <PauseNotices pauses={everythingPaused} person={person} />
       {sessions.length === 0 ? (
-        <EmptyState icon={Activity} title="No sessions yet" description="An agent is listed here from its first prompt on a connected machine." />
+        <EmptyState
+          icon={Activity}
+          title="No sessions yet"
+          description="An agent is listed here from its first prompt on a connected machine."
+        />
       ) : (
         <List label="Sessions">
           {sessions.map((session) => (
@@ -42,7 +51,8 @@ export default async function SessionsPage({ searchParams }: { searchParams: Pro
               title={<Marked text={session.project} />}
               detail={
                 <>
-                  <Marked text={`${session.agent} on ${session.machine}`} /> · <RelativeTime time={session.lastSeenAt} />
+                  <Marked text={`${session.agent} on ${session.machine}`} /> ·{" "}
+                  <RelativeTime time={session.lastSeenAt} />
                 </>
               }
             >

@@ -8,10 +8,19 @@ function GiveReason({ allow }: WayProps) {
   const [reason, setReason] = useState("");
   return (
     <>
-      <Field label="Why it cannot wait" hint="This is flagged in the audit log and announced to the rule's group.">
+      <Field
+        label="Why it cannot wait"
+        hint="This is flagged in the audit log and announced to the rule's group."
+      >
         <Textarea autoFocus value={reason} onChange={(event) => setReason(event.target.value)} />
       </Field>
-      <Button variant="danger" size="large" className="w-full" disabled={!reason.trim()} onClick={() => allow({ breakGlass: reason })}>
+      <Button
+        variant="danger"
+        size="large"
+        className="w-full"
+        disabled={!reason.trim()}
+        onClick={() => allow({ breakGlass: reason })}
+      >
         Allow without the approvals
       </Button>
     </>

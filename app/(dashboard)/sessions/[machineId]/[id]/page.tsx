@@ -24,7 +24,9 @@ export default async function SessionPage({ params, searchParams }: Props) {
   const { machineId, id } = await params;
   const target = { machineId, id: decodeURIComponent(id) };
   const before = new Date((await searchParams).before ?? "").toJSON();
-  const session = await apiFromPage<SessionDetail>(sessionApiPath(target) + (before ? `?before=${before}` : ""));
+  const session = await apiFromPage<SessionDetail>(
+    sessionApiPath(target) + (before ? `?before=${before}` : ""),
+  );
   const decides = can(person, "decide");
   return (
     <>
