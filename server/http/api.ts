@@ -11,6 +11,9 @@ import type { Route } from "./route";
 
 export const API_ROOT = "/api/v1";
 
+// Hono later replaces the global with a lighter subclass, of which `Response.json()` gives no instance.
+const AnyResponse = Response;
+
 const JSON_HEADERS = { "content-type": "application/json", "cache-control": "no-store" };
 
 async function establishCaller(service: Service, { access }: Route, request: Request) {
@@ -40,7 +43,7 @@ async function answer(service: Service, route: Route, context: Context): Promise
   const param = (name: string) => parameter(context, name);
   const peerAddress = context.env?.incoming.socket.remoteAddress;
   const result = await route.handle({ service, ...caller, peerAddress, param, query, body, request });
-  if (result instanceof Response) return result;
+  if (result instanceof AnyResponse) return result;
   if (result === undefined) return new Response(null, { status: 204 });
   return new Response(JSON.stringify(result), { headers: { ...JSON_HEADERS } });
 }
