@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { Hits } from "@/core/wire/audit";
 import { countersignPath, startServer, type TestServer } from "@/e2e/support/server";
+import { issueToken } from "@/server/accounts/tokens";
 import { openDatabase } from "@/server/database/client";
 import { databaseUrlOf } from "@/server/database/location";
 import type { Figure, Suite } from "../harness/figure";
@@ -81,12 +82,14 @@ async function reportSearches(server: TestServer, token: string, report: (figure
 
 export const suite: Suite = async ({ scale, report }) => {
   const server = await startServer();
-  const auditor = await server.token("auditor", "auditor");
+  const database = openDatabase(await databaseUrlOf(server.dataDir));
+  const auditor = await issueToken(database.prisma, { role: "auditor", name: "auditor" });
   const machines = [];
   for (const name of ["bench-1", "bench-2", "bench-3"]) {
-    machines.push((await server.api(await server.token("agent", name), "GET", "/me")).body);
+    machines.push(
+      (await server.api(await issueToken(database.prisma, { role: "agent", name }), "GET", "/me")).body,
+    );
   }
-  const database = openDatabase(await databaseUrlOf(server.dataDir));
   const untilIndexed = async () => {
     while ((await server.api(auditor, "GET", "/audit/search?limit=1")).body.behind > 0) await sleep(1000);
   };

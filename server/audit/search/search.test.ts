@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { issueToken } from "@/server/accounts/tokens";
 import { submission } from "@/server/testing/server";
 import { auditedServer } from "../testing/audited-server";
 
@@ -15,8 +14,9 @@ const TOKEN = `ghp_${"a1B2c3D4e5F6".repeat(3)}`;
 beforeAll(async () => {
   server = await auditedServer();
   const { prisma } = server.service.database;
-  await prisma.team.create({ data: { name: "Other" } });
-  outsider = await issueToken(prisma, { role: "reviewer", name: "outsider", team: "Other" });
+  outsider = await server.token("reviewer", "outsider");
+  const { id: teamId } = await prisma.team.create({ data: { name: "Other" } });
+  await prisma.membership.updateMany({ where: { person: { name: "outsider" } }, data: { teamId } });
   await server.setPolicy({ permissions: { allow: ["Bash(npm test *)"] } });
   await server.ask(submission("npm test -- 100%_done"));
   await server.ask(submission("npm test -- 100 ÉTÉ done", inShop));
