@@ -3,8 +3,8 @@ import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { RelativeTime } from "@/components/ui/relative-time";
 import type { Card } from "@/core/card/card";
+import { describeStep } from "@/core/card/wording";
 import { Marked } from "./marked";
-import { describeStep } from "./wording";
 
 const grid = "grid grid-cols-[5.5rem_minmax(0,1fr)] gap-x-2 gap-y-1.5 text-[13px]";
 

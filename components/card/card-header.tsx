@@ -13,9 +13,9 @@ import {
 import Link from "next/link";
 import { RelativeTime } from "@/components/ui/relative-time";
 import type { Summary } from "@/core/card/card";
+import { describeSource } from "@/core/card/wording";
 import { Marked } from "./marked";
 import { useOtherViewers } from "./viewers";
-import { describeSource } from "./wording";
 
 const icons: Partial<Record<Summary["kind"], LucideIcon>> = {
   command: SquareTerminal,

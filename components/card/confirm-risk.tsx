@@ -1,10 +1,10 @@
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import type { Card } from "@/core/card/card";
+import { describeSource } from "@/core/card/wording";
 import { Marked } from "./marked";
 import { SteadyButton } from "./steady-button";
 import { Warnings } from "./warnings";
-import { describeSource } from "./wording";
 
 interface Props {
   card: Card;

@@ -1,8 +1,8 @@
 import { RelativeTime } from "@/components/ui/relative-time";
 import { tones } from "@/components/ui/tone";
 import type { Standing } from "@/core/card/card";
+import { describeDelivery, describeOutcome, statuses } from "@/core/card/wording";
 import { Marked } from "./marked";
-import { describeDelivery, describeOutcome, statuses } from "./wording";
 
 export function Outcome({ standing }: { standing: Standing }) {
   const delivery = describeDelivery(standing);

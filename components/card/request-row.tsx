@@ -2,8 +2,8 @@ import { Badge } from "@/components/ui/badge";
 import { Row } from "@/components/ui/list";
 import { RelativeTime } from "@/components/ui/relative-time";
 import type { Summary } from "@/core/card/card";
+import { describeDelivery, describeOutcome, describeSource, statuses } from "@/core/card/wording";
 import { Marked } from "./marked";
-import { describeDelivery, describeOutcome, describeSource, statuses } from "./wording";
 
 /** A request in a list. It leads to the card, and offers no decision itself. */
 export function RequestRow({ request }: { request: Summary }) {

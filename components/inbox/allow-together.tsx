@@ -3,13 +3,13 @@ import { Blocks } from "@/components/card/blocks";
 import { type Answer, decide } from "@/components/card/decide";
 import { Marked } from "@/components/card/marked";
 import { SteadyButton } from "@/components/card/steady-button";
-import { describeSource } from "@/components/card/wording";
 import { Dialog } from "@/components/ui/dialog";
 import { Checkbox } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { useAction } from "@/components/ui/use-action";
 import type { Card } from "@/core/card/card";
 import { plural } from "@/core/card/plural";
+import { describeSource } from "@/core/card/wording";
 
 interface Props {
   routine: Card[];

@@ -1,12 +1,12 @@
 import { History } from "lucide-react";
 import { apiFromPage } from "@/app/api-from-page";
 import { RequestRow } from "@/components/card/request-row";
-import { statuses } from "@/components/card/wording";
 import { ButtonLink } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { List } from "@/components/ui/list";
 import { PageHeader } from "@/components/ui/page-header";
 import type { Summary } from "@/core/card/card";
+import { statuses } from "@/core/card/wording";
 
 export const metadata = { title: "History" };
 

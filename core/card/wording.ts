@@ -1,15 +1,15 @@
-import type { Tone } from "@/components/ui/tone";
-import type { Standing, Summary } from "@/core/card/card";
-import type { Decider, Status, Step, WithdrawalCause } from "@/core/wire/request";
+import type { Decider, Status, Step, WithdrawalCause } from "../wire/request";
+import type { Standing, Summary } from "./card";
 
-export const statuses: Record<Status, { label: string; tone: Tone }> = {
-  pending: { label: "Waiting", tone: "accent" },
-  allowed: { label: "Allowed", tone: "success" },
-  denied: { label: "Denied", tone: "danger" },
-  aborted: { label: "Stopped", tone: "danger" },
-  expired: { label: "Expired", tone: "neutral" },
-  withdrawn: { label: "Withdrawn", tone: "neutral" },
-};
+export const statuses: Record<Status, { label: string; tone: "accent" | "success" | "danger" | "neutral" }> =
+  {
+    pending: { label: "Waiting", tone: "accent" },
+    allowed: { label: "Allowed", tone: "success" },
+    denied: { label: "Denied", tone: "danger" },
+    aborted: { label: "Stopped", tone: "danger" },
+    expired: { label: "Expired", tone: "neutral" },
+    withdrawn: { label: "Withdrawn", tone: "neutral" },
+  };
 
 const withdrawals: Record<WithdrawalCause, string> = {
   "answered-in-terminal": "Answered in the terminal",
