@@ -1,0 +1,88 @@
+import { Download, SearchX } from "lucide-react";
+import { apiFromPage, visitor } from "@/app/api-from-page";
+import { HitRow } from "@/components/audit/hit-row";
+import { LogState } from "@/components/audit/log-state";
+import { SearchForm } from "@/components/audit/search-form";
+import { ButtonLink, buttonClass } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { List } from "@/components/ui/list";
+import { Notice } from "@/components/ui/notice";
+import { PageHeader } from "@/components/ui/page-header";
+import { can } from "@/core/access";
+import { AuditQuery, type Hits, type LogStatus } from "@/core/wire/audit";
+
+export const metadata = { title: "Audit" };
+
+const queryString = (fields: object) =>
+  new URLSearchParams(Object.entries(fields).filter(([, value]) => value !== undefined)).toString();
+
+function Exports({ filters }: { filters: string }) {
+  return (
+    <>
+      <a href={`/api/v1/audit/export.csv?${filters}`} className={buttonClass({ size: "small" })}>
+        <Download /> Results as CSV
+      </a>
+      <a href="/api/v1/audit/export" className={buttonClass({ size: "small" })}>
+        <Download /> Signed log
+      </a>
+    </>
+  );
+}
+
+function Results({ hits: { items, next, behind }, filters }: { hits: Hits; filters: string }) {
+  return (
+    <>
+      <Notice tone="warning">
+        {behind > 0 &&
+          `The newest ${behind.toLocaleString("en-GB")} records cannot be searched yet. They will be shortly.`}
+      </Notice>
+      {items.length === 0 ? (
+        <EmptyState
+          icon={SearchX}
+          title="Nothing found"
+          description="Text must appear as typed, and names in full. Case does not matter."
+        />
+      ) : (
+        <List label="Results">
+          {items.map((hit) => (
+            <HitRow key={`${hit.kind} ${hit.sequence}`} hit={hit} />
+          ))}
+        </List>
+      )}
+      {next && (
+        <ButtonLink href={`/audit?${filters && `${filters}&`}cursor=${next}`} className="w-full">
+          Older results
+        </ButtonLink>
+      )}
+    </>
+  );
+}
+
+export default async function AuditPage({ searchParams }: { searchParams: Promise<Record<string, string>> }) {
+  const audits = can(await visitor(), "audit");
+  const typed = await searchParams;
+  const { data: query, error } = AuditQuery.safeParse(typed);
+  const filters = queryString({ ...query, cursor: undefined, limit: undefined });
+  const [hits, status] = await Promise.all([
+    query && apiFromPage<Hits>(`/audit/search?${queryString(query)}`),
+    audits ? apiFromPage<LogStatus>("/audit/status") : undefined,
+  ]);
+
+  return (
+    <>
+      <PageHeader
+        title="Audit"
+        description={audits ? undefined : "Your teams' requests, and the calls that passed the gate."}
+        actions={audits && <Exports filters={filters} />}
+      />
+      <div className="space-y-3">
+        {status && <LogState initial={status} key={status.sealed} />}
+        <SearchForm key={filters} typed={typed} audits={audits} />
+        <Notice tone="danger">
+          {error?.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; ")}
+        </Notice>
+        {hits && <Results hits={hits} filters={filters} />}
+      </div>
+    </>
+  );
+}

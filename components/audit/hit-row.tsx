@@ -1,0 +1,60 @@
+import { Marked } from "@/components/card/marked";
+import { Badge } from "@/components/ui/badge";
+import { Row } from "@/components/ui/list";
+import { describeType } from "@/core/audit/describe";
+import { markHidden } from "@/core/card/marks";
+import { statuses } from "@/core/card/wording";
+import type { Hit } from "@/core/wire/audit";
+import { ExactTime } from "./exact-time";
+import { VerificationMark } from "./verification";
+
+const outcomes = { ...statuses, passed: { label: "Passed the gate", tone: "neutral" } } as const;
+
+function Subject({ hit: { type, gist, erased, tool } }: { hit: Hit }) {
+  if (erased) return <span className="font-normal text-muted italic">Content erased</span>;
+  if (tool) {
+    return (
+      <code className="as-written min-w-0 text-[13px]/5">
+        <Marked text={gist} />
+      </code>
+    );
+  }
+  return (
+    <span className="line-clamp-3 min-w-0">
+      {describeType(type)}{" "}
+      <span className="ml-1 text-[13px] font-normal text-muted">
+        <Marked text={gist} />
+      </span>
+    </span>
+  );
+}
+
+function describeOrigin({ actor, repository, tool, decidedBy }: Hit): string {
+  const decider =
+    decidedBy &&
+    (decidedBy.stage === "human" ? `by ${decidedBy.name}` : `by ${decidedBy.stage} “${decidedBy.name}”`);
+  return markHidden([actor, repository, tool, decider].filter(Boolean).join(" · "));
+}
+
+export function HitRow({ hit }: { hit: Hit }) {
+  const outcome = hit.outcome && outcomes[hit.outcome];
+  return (
+    <Row
+      href={hit.requestId && `/audit/requests/${hit.requestId}`}
+      title={
+        <span className="flex items-start justify-between gap-3">
+          <Subject hit={hit} />
+          <span className="flex min-h-5 shrink-0 items-center gap-2">
+            {outcome && <Badge tone={outcome.tone}>{outcome.label}</Badge>}
+            {hit.verification && <VerificationMark verification={hit.verification} />}
+          </span>
+        </span>
+      }
+      detail={
+        <>
+          <ExactTime time={hit.at} /> · <Marked text={describeOrigin(hit)} />
+        </>
+      }
+    />
+  );
+}

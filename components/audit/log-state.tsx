@@ -1,0 +1,73 @@
+"use client";
+
+import { ShieldAlert, ShieldCheck } from "lucide-react";
+import { useState } from "react";
+import { api } from "@/components/api";
+import { Button, buttonClass } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { useAction } from "@/components/ui/use-action";
+import { countOfEntries } from "@/core/audit/describe";
+import type { LogStatus } from "@/core/wire/audit";
+
+function Summary({ status: { sealed, fault, check } }: { status: LogStatus }) {
+  if (fault) {
+    return (
+      <>
+        <strong>Sealing has stopped.</strong> {fault} If the database was rolled back on purpose, run{" "}
+        <code>countersign audit resume</code> on the host.
+      </>
+    );
+  }
+  if (check?.flaw) {
+    return (
+      <>
+        <strong>The log does not verify.</strong> {check.flaw}
+      </>
+    );
+  }
+  return (
+    <>
+      {countOfEntries(sealed)} sealed and signed.{" "}
+      {check && (
+        <>
+          Checked in full <RelativeTime time={check.at} />: intact.
+        </>
+      )}
+    </>
+  );
+}
+
+export function LogState({ initial }: { initial: LogStatus }) {
+  const [status, setStatus] = useState(initial);
+  const { run, pending, error } = useAction(async () =>
+    setStatus(await api<LogStatus>("POST", "/audit/check")),
+  );
+  const broken = status.fault ?? status.check?.flaw;
+  const Icon = broken ? ShieldAlert : ShieldCheck;
+  return (
+    <>
+      <Notice tone={broken ? "danger" : "neutral"} className="flex flex-wrap items-center gap-x-2">
+        <p className="flex min-w-0 flex-1 basis-64 gap-2">
+          <Icon className="mt-0.5 size-4 shrink-0" />
+          <span>
+            <Summary status={status} />
+          </span>
+        </p>
+        <span className="-my-1 flex max-md:ml-3.5">
+          <Button variant="quiet" size="small" disabled={pending} onClick={() => run()}>
+            {pending ? "Checking…" : "Check the whole log"}
+          </Button>
+          <a
+            href="/api/v1/audit/key"
+            download="audit.pub"
+            className={buttonClass({ variant: "quiet", size: "small" })}
+          >
+            Public key
+          </a>
+        </span>
+      </Notice>
+      <Notice tone="danger">{error}</Notice>
+    </>
+  );
+}

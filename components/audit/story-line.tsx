@@ -1,0 +1,34 @@
+import { Marked } from "@/components/card/marked";
+import { Row } from "@/components/ui/list";
+import { describeData, describeType } from "@/core/audit/describe";
+import type { Change } from "@/core/audit/request-entry";
+import { markHidden } from "@/core/card/marks";
+import { describeStep } from "@/core/card/wording";
+import type { StoryEntry } from "@/core/wire/audit";
+import { ExactTime } from "./exact-time";
+
+export function StoryLine({ entry: { position, at, type, actor, data } }: { entry: StoryEntry }) {
+  const { steps = [], status, revision: _, firstStep: __, decidedBy: ___, ...rest } = data as Partial<Change>;
+  const lines = [...steps.map(describeStep), describeData(rest)].filter(Boolean);
+  return (
+    <Row
+      title={
+        <span className="flex justify-between gap-3">
+          {describeType(type)}
+          {type === "request.ended" && `: ${status}`}
+          <span className="shrink-0 text-[13px] font-normal text-muted tabular-nums">Entry {position}</span>
+        </span>
+      }
+      detail={
+        <>
+          {lines.length > 0 && (
+            <p className="whitespace-pre-line text-ink">
+              <Marked text={markHidden(lines.join("\n"))} />
+            </p>
+          )}
+          <ExactTime time={at} /> · <Marked text={markHidden(actor)} />
+        </>
+      }
+    />
+  );
+}
