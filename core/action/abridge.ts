@@ -36,7 +36,8 @@ function abridgeCommand(tool: string, command: string): string {
 /** Only what rules read: no file contents, patch bodies, prompts or MCP arguments. */
 export function abridge(tool: string, input: Input): Input {
   const kept: Input = {};
-  if (!familyOf(tool)) return kept;
+  const family = familyOf(tool);
+  if (!family) return kept;
   for (const [key, value] of Object.entries(input)) {
     if (READ_BY_RULES.has(key) || (key === "pattern" && tool === "Glob")) kept[key] = value;
     else if (CONTENTS.has(key) && typeof value === "string") kept[key] = "";
@@ -46,5 +47,6 @@ export function abridge(tool: string, input: Input): Input {
   if (typeof input.description === "string" && input.description.startsWith("network-access ")) {
     kept.description = input.description;
   } else if (typeof input.command === "string") kept.command = abridgeCommand(tool, input.command);
+  if (family !== "command" && tool !== "apply_patch") delete kept.command;
   return kept;
 }

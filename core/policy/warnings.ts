@@ -1,7 +1,7 @@
 import { placeOf } from "../action/paths";
 import { whyBroad, whyUnbounded } from "../rules/breadth";
 import { matchesPrefix, matchesText } from "../rules/command-index";
-import { toRule } from "../rules/compile";
+import { type Layer, toRule } from "../rules/compile";
 import { readRules, type WrittenRule } from "../rules/read-rules";
 import { Budget, OverBudget, type Rule } from "../rules/rule";
 import { RuleSet } from "../rules/rule-set";
@@ -105,12 +105,13 @@ function warningFor(rule: WrittenRule, policy: Policy, restricting: RuleSet): Wa
 }
 
 /** What is valid in a policy but probably not what its author meant. An invalid policy has no warnings. */
-export function findWarnings(text: string): PolicyWarning[] {
+export function findWarnings(text: string, otherLayers: Layer[] = []): PolicyWarning[] {
   const result = parsePolicy(text);
   if (!result.ok) return [];
   const { rules } = readRules(result.policy);
+  const inForce = [...rules, ...otherLayers.flatMap(({ policy }) => readRules(policy).rules)];
   const restricting = new RuleSet(
-    rules.filter(({ verdict }) => verdict !== "allow").map((rule) => toRule(rule, "organisation")),
+    inForce.filter(({ verdict }) => verdict !== "allow").map((rule) => toRule(rule, "organisation")),
   );
   const document = readDocument(text);
   const warnings: PolicyWarning[] = [];

@@ -6,7 +6,7 @@ import { Budget } from "../rules/rule";
 import { notable, type RiskFinding, serious } from "./finding";
 import { isCredentialFile } from "./secrets";
 
-const MAX_FILES = 2000;
+const MAX_FILES = 1000;
 const SCRATCH = /^(?:\/private)?\/(?:tmp|var\/folders|dev)\//;
 
 function risksOfFile(file: FileUse, place: Place): RiskFinding[] {

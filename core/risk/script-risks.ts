@@ -22,7 +22,7 @@ const nameOf = ({ words: [program] }: CommandStep) => (program ? programName(pro
 
 function commandRisks(step: CommandStep): RiskFinding[] {
   const plain = withPlainName(step.words);
-  const lines = [plain, ...(withoutOptions(plain) ?? [])].map((words) =>
+  const lines = [plain, ...(withoutOptions(plain, (start) => start.length <= 2) ?? [])].map((words) =>
     words
       .slice(0, 5)
       .map(({ value }) => `${value} `)

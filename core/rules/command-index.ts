@@ -30,6 +30,10 @@ function leadingWords(target: CommandRule["target"]): string[][] {
 export const matchesText = ({ pattern, bare }: TextTarget, text: string): boolean =>
   text === bare || matchesWildcard(pattern, text);
 
+/** It holds a pipe, a list or a redirection. */
+export const namesCompound = ({ pattern }: TextTarget): boolean =>
+  pattern.some((piece) => /[|;&<>]/.test(piece));
+
 export const matchesPrefix = ({ words, ignoreCase }: PrefixTarget, command: Word[]): boolean =>
   words.every((choices, index) => {
     const value = command[index]?.value;
@@ -47,6 +51,7 @@ function couldMatch(target: CommandRule["target"], words: Word[], known: string)
       matchesPrefix({ ...target, words: target.words.slice(0, position) }, words)
     );
   }
+  if (namesCompound(target)) return false;
   const [head = ""] = target.pattern;
   return (
     head.startsWith(known) || (target.pattern.length > 1 ? known.startsWith(head) : known === `${head} `)
@@ -74,14 +79,12 @@ export class CommandIndex {
     return this.root.below;
   }
 
-  /** Whether some rule begins with this program and more words. */
-  hasSubcommands(program: string): boolean {
-    const node = this.root.next?.get(program);
-    return (
-      !!node &&
-      (!!node.next ||
-        node.rules.some(({ target }) => (target.kind === "prefix" ? target.words.length > 1 : !target.bare)))
-    );
+  /** Whether some rule begins with these words and says more. */
+  continues(words: Word[]): boolean {
+    const node = words.reduce<Node | undefined>((parent, { value }) => parent?.next?.get(value), this.root);
+    const saysMore = ({ target }: CommandRule) =>
+      target.kind === "prefix" ? target.words.length > words.length : !target.bare;
+    return !!node && (!!node.next || node.rules.some(saysMore));
   }
 
   /** The rules whose leading words the text starts with. */

@@ -1,5 +1,5 @@
 import type { FetchAction } from "../action/action";
-import { CommandIndex } from "./command-index";
+import { CommandIndex, namesCompound } from "./command-index";
 import { PathIndex } from "./path-index";
 import type { Rule } from "./rule";
 import type { Target } from "./target";
@@ -25,7 +25,7 @@ export class RuleSet {
     const { target } = rule;
     switch (target.kind) {
       case "command":
-        if (target.pattern.some((piece) => /[|;&<>]/.test(piece))) this.compounds.push({ ...rule, target });
+        if (namesCompound(target)) this.compounds.push({ ...rule, target });
         this.commands.add({ ...rule, target });
         break;
       case "prefix":

@@ -12,6 +12,7 @@ import {
   TooComplex,
 } from "./context";
 import { eitherDirectory, UNKNOWN_DIRECTORY } from "./directories";
+import { isCheapToParse } from "./parse-cost";
 import type { Script } from "./steps";
 import { GAP } from "./word";
 
@@ -105,6 +106,7 @@ function visit(node: SyntaxNode, outer: Scope): void {
 
 function readScript(text: string, scope: Scope): void {
   countPieces(scope, scope.outermost ? 0 : text.length >> 6);
+  if (!isCheapToParse(text)) throw new TooComplex("It has too many substitutions to check.");
   visit(parse(text), { ...scope, source: text });
 }
 

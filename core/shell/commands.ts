@@ -78,7 +78,7 @@ function addCommand(scope: Scope, written: Written, variables: Word[], input?: W
   const { analysis } = scope;
   const { directories } = analysis;
   const { words } = written;
-  countPieces(scope, words.length + (written.text.length >> 8));
+  countPieces(scope, (words.length + 4) * directories.length + (written.text.length >> 8));
   const launch = launchOf(words);
   const setsVariables = !variables.map(splitVariable).every(([name, { value }]) => isHarmless(name, value));
   const exactOnly = written.exactOnly ?? launch.exactOnly;

@@ -3,7 +3,7 @@ import type { ConstructStep, Script, Step } from "./steps";
 
 export const MAX_COMMAND_LENGTH = 256 * 1024;
 const MAX_DEPTH = 64;
-const MAX_PIECES = 8000;
+const MAX_PIECES = 5000;
 
 /** The script is past a limit. The message says which. */
 export class TooComplex extends Error {}

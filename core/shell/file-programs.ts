@@ -77,14 +77,14 @@ export const FILE_PROGRAMS = new Map<string, FileProgram>([
   ...each("grep egrep fgrep", {
     ...SEARCH,
     valued: `${CONTEXT} -d -D --include --exclude --exclude-dir --exclude-from`,
-    harmless: ANY,
+    harmless: /^(?!-R|--der)/,
   }),
   [
     "rg",
     {
       ...SEARCH,
       valued: `${CONTEXT} -g -t -T -r -j -M -E --glob --iglob --type --type-not --replace --max-depth --ignore-file`,
-      harmless: /^(?!--pre|--hostname-bin|--search-zip|-z)/,
+      harmless: /^(?!--pre|--hostname-bin|--search-zip|-z|--follow|-L)/,
     },
   ],
   [

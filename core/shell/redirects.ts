@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Redirection } from "unbash";
-import { addConstruct, locate, type Scope } from "./context";
+import { addConstruct, countPieces, locate, type Scope } from "./context";
 import { expandWord, literalWord, readWord, type Word } from "./word";
 
 export const HARMLESS_DEVICE = /^\/dev\/(?:null|stdout|stderr|stdin|fd\/[012])$/;
@@ -10,6 +10,7 @@ export function readRedirects(scope: Scope, redirects: readonly Redirection[]): 
   const { script, directories, writtenFiles } = scope.analysis;
   let input: Word | undefined;
   for (const redirect of redirects) {
+    countPieces(scope, 4 * directories.length);
     const { descriptor } = redirect;
     if (descriptor?.type === "FileDescriptorVariable") addConstruct(scope, redirect, "It sets a variable.");
     const isInput = descriptor

@@ -77,12 +77,9 @@ export function ruleForCommand(
   if (exact) return coverBy(exact);
   const prefix = prefixRule(step, context);
   // A prefix rule that names every word is as exact as a rule can be.
-  if (
-    prefix?.target.kind === "prefix" &&
-    prefix.target.words.length === step.words.length &&
-    step.words.length > 1
-  )
-    return coverBy(prefix);
+  const namesAll =
+    prefix?.target.kind === "prefix" && prefix.target.words.length === Math.max(step.words.length, 2);
+  if (namesAll && !flatten([step]).some(({ unknown }) => unknown)) return coverBy(prefix);
   if (whyNoPrefixRule(step)) return undefined;
   if (prefix) return coverBy(prefix);
   // As in Claude Code, `Bash(cat *)` does not reach outside the project.

@@ -63,8 +63,8 @@ function realPathOf(path: string, { realPaths, budget }: Context): string {
  * behind a symlink, `ends` spells the target from there again, while `all` has every form.
  */
 export function spellingsOf(path: string, context: Context): { ends: string[]; all: string[] } {
-  const real = context.realPaths.size === 0 ? path : realPathOf(path, context);
-  if (real === path) return { ends: [path], all: [path] };
+  if (context.realPaths.size === 0) return { ends: [path], all: [path] };
+  const real = realPathOf(path, context);
   for (const anchor of [context.place.root, context.place.home]) {
     const realAnchor = realPathOf(anchor, context);
     if (realAnchor === anchor || !isWithin(real, realAnchor)) continue;

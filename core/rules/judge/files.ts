@@ -24,7 +24,11 @@ export function restrictFile(file: FileUse, judgement: Judgement, context: Conte
       if (writes(file)) matched.push(...paths.read.matching(path, place, budget).filter(isDeny));
       (file.use === "mention" ? judgement.possible : judgement.matched).push(...matched);
       if (file.isGlob) judgement.possible.push(...index.matchingGlob(path, place, budget));
-      if (file.use === "remove") judgement.possible.push(...index.inside(path, place, budget));
+      if (file.use !== "remove") continue;
+      judgement.possible.push(
+        ...index.inside(path, place, budget),
+        ...paths.read.inside(path, place, budget).filter(isDeny),
+      );
     }
   }
 }

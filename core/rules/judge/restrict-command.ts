@@ -40,8 +40,7 @@ export function restrictCommand(
     if (step.text !== text) matchWritten(commands, step.text, judgement, budget);
     if (step.bareText !== step.text) matchWritten(commands, step.bareText, judgement, budget);
     if (plain !== step.words) matchReading(commands, plain, judgement, budget);
-    if (!commands.hasSubcommands(plain[0]?.value ?? "")) continue;
-    const readings = withoutOptions(plain);
+    const readings = withoutOptions(plain, (start) => commands.continues(start));
     if (!readings) judgement.possible.push(...commands.sample);
     for (const words of readings ?? []) matchReading(commands, words, judgement, budget);
   }

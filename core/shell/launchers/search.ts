@@ -42,9 +42,14 @@ export const searcher =
       }
     }
     const acts = commands.length > 0 || args.some(({ value }) => /^-(?:delete|fprint|fls)/.test(value));
-    // A computed word could itself be `-exec`, or the `;` that ends one.
+    // A computed word could itself be `-exec` before a program, or the `;` before another `-exec`.
     const terminated = args.some(({ value }) => value === ";" || value === "+");
-    const hidden = args.some(({ splits, value }) => splits || (terminated && /^-?\w*\0+$/.test(value)));
+    const nested = commands.some((words) => words.some(({ value }) => runs.test(value)));
+    const couldRun = (index: number) =>
+      terminated && (nested || /^[^-{;+]/.test(args[index + 1]?.value ?? ""));
+    const hidden = args.some(
+      ({ splits, value }, index) => splits || (/^-?\w*\0+$/.test(value) && couldRun(index)),
+    );
     return {
       commands: commands.map((words) =>
         name === "find" ? withGaps(words, "{}") : [...withGaps(words, "{"), INPUT_WORDS],

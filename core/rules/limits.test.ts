@@ -1,0 +1,63 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { checkPolicy } from "@/core/policy/parse";
+import { LONG_COMMANDS } from "./testing/long-input";
+import { ruleOn, rulesOf } from "./testing/rule-on";
+
+const permissive = rulesOf({ mode: "bypassPermissions", permissions: { deny: ["Bash(git push *)"] } });
+
+test.each(Object.entries(LONG_COMMANDS))("a denied command is not hidden behind %s", (_, make) => {
+  const { gate, asking } = ruleOn(permissive, `${make(64 * 1024)}\ngit push`);
+  expect(gate).not.toBe("pass");
+  expect(["deny", "person"]).toContain(asking);
+});
+
+test("a command past the size limit needs a person, and is held only where a command rule exists", () => {
+  const command = `echo ${"a".repeat(4 * 1024 * 1024)}`;
+  expect(ruleOn(permissive, command)).toMatchObject({ asking: "person", gate: "hold" });
+  expect(ruleOn({ permissions: { allow: ["Bash"] } }, command)).toMatchObject({
+    asking: "person",
+    gate: "pass",
+  });
+});
+
+test("any text gets a ruling without an internal failure", () => {
+  const piece = fc.constantFrom(
+    ..."$(){}[]<>|&;'\"`\\\n #*?~=!\0".split(""),
+    "if ",
+    "do ",
+    "a",
+    "cd ",
+    "<<E\n",
+    "sh -c ",
+    "xargs ",
+    "-",
+    "..",
+  );
+  const property = fc.property(fc.array(piece, { maxLength: 40, size: "max" }), (pieces) => {
+    expect(ruleOn(permissive, pieces.join("")).parts.map(({ note }) => note)).not.toContain(
+      "Checking it against the rules failed.",
+    );
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+test("any text is accepted or refused as a rule, in either syntax", () => {
+  const piece = fc.constantFrom(
+    ..."()[]{}*?\\/:,=\"'\n .%+".split(""),
+    "Bash(",
+    "Read(",
+    "x",
+    "1",
+    " for x in ",
+    "def f",
+    "prefix_rule(",
+    " if ",
+  );
+  const property = fc.property(fc.array(piece, { maxLength: 12, size: "max" }), (pieces) => {
+    for (const policy of [{ permissions: { deny: [pieces.join("")] } }, { execpolicy: pieces.join("") }]) {
+      if (checkPolicy(policy).ok) expect(ruleOn(policy, "cat x").cause.name).not.toBe("cannot be checked");
+    }
+  });
+  fc.assert(property, { seed: 2, numRuns: 2000 });
+});

@@ -1,0 +1,165 @@
+import fc from "fast-check";
+
+const single = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+const double = (text) => `"${text.replace(/[\\"$`]/g, "\\$&")}"`;
+
+const program = fc.oneof(
+  {
+    weight: 6,
+    arbitrary: fc.constantFrom("good", "good a", "good 'a; bad'", "tool safe", "echo hi", "true"),
+  },
+  {
+    weight: 1,
+    arbitrary: fc.constantFrom("other", "./good", "PATH=.:$PATH good", "tool other", "PATH=.:$PATH; good"),
+  },
+  {
+    weight: 3,
+    arbitrary: fc.constantFrom(
+      ...[
+        "bad",
+        "bad x",
+        "'bad'",
+        'b"a"d',
+        "\\bad",
+        "b\\\nad",
+        "$'\\x62ad'",
+        '$"bad"',
+        "../bin/bad",
+        "../bin/b?d",
+        "{bad,x}",
+        "ba{d,}",
+      ],
+      ...[
+        "tool wipe",
+        "tool 'wipe'",
+        "tool -v wipe",
+        "tool {wipe,x}",
+        "tool wip?",
+        "tool $(echo wipe)",
+        "tool $NONE wipe",
+        "tool w${NONE}ipe",
+      ],
+      ...[
+        "x=bad; $x",
+        "$(echo bad)",
+        "${NONE:-bad}",
+        "$NONE bad",
+        "echo wipe | xargs tool",
+        "echo bad | xargs -I% env %",
+        'set -- bad; "$@"',
+      ],
+    ),
+  },
+);
+
+/** Ways to put one script inside another. Some run it and some only look as if they do. */
+const WRAPS = [
+  ...[
+    "timeout 5",
+    "timeout -s KILL 5",
+    "nice",
+    "nice -n 1",
+    "nohup",
+    "time",
+    "command",
+    "env",
+    "env A=1",
+    "env -u X --",
+    "stdbuf -oL",
+    "setsid -w",
+    "xargs",
+    "xargs -n1",
+    "exec",
+    "builtin eval",
+    "A=1",
+    "CI=1",
+    "!",
+    "flock lock",
+    ">/dev/null",
+    "2>&1",
+    "#",
+    "good #",
+    "good \\#",
+    "good a#",
+  ].map((prefix) => (script) => `${prefix} ${script}`),
+  ...[
+    "bash -c",
+    "sh -c",
+    "bash -ec",
+    "bash -o errexit -c",
+    "eval",
+    "good",
+    "echo",
+    "flock lock -c",
+    "env -S",
+    "bash <<<",
+    "xargs sh -c",
+  ].flatMap((prefix) => [
+    (script) => `${prefix} ${single(script)}`,
+    (script) => `${prefix} ${double(script)}`,
+  ]),
+  (script) => `(${script}\n)`,
+  (script) => `{ ${script}\n}`,
+  (script) => `good $(${script}\n)`,
+  (script) => `good "$(${script}\n)"`,
+  (script) => `good \`${script.replace(/[\\`]/g, "\\$&")}\``,
+  (script) => `cat <(${script}\n)`,
+  (script) => `good > "$(${script}\n)x"`,
+  (script) => `x=$(${script}\n) good`,
+  (script) => `x=(a $(${script}\n))`,
+  (script) => `good \${NONE:-$(${script}\n)}`,
+  (script) => `good "\${NONE:-'$(${script})'}"`,
+  (script) => `good \${PWD#$(${script}\n)}`,
+  (script) => `good $((1 + $(${script}\n)0))`,
+  (script) => `good <<E\n$(${script}\n)\nE\n:`,
+  (script) => `good <<-E\n\t\`${script}\`\n\tE\n:`,
+  (script) => `good <<'E'\n$(${script})\nE\n:`,
+  (script) => `good <<E\n$\\\n(${script})\nE\n:`,
+  (script) => `good <<EE\nE\\\nE\n${script}\nEE\n:`,
+  (script) => `good "$\\\n(${script})"`,
+  (script) => `bash <<'F'\n${script}\nF\n:`,
+  (script) => `echo ${single(script)} | sh`,
+  (script) => `source <(echo ${single(script)})`,
+  (script) => `echo ${single(script)} > made; . ./made`,
+  (script) => `if good; then ${script}\nfi`,
+  (script) => `if false; then :; elif ${script}\nthen :; fi`,
+  (script) => `for i in 1; do ${script}\ndone`,
+  (script) => `while ${script}\nfalse\ndo break; done`,
+  (script) => `case a in a) ${script}\n;; esac`,
+  (script) => `[[ -n $(${script}\n) ]]`,
+  (script) => `f${script.length}() { ${script}\n}; f${script.length}`,
+  (script) => `trap ${single(script)} EXIT`,
+  (script) => `find . -maxdepth 0 -exec sh -c ${single(script)} \\;`,
+  (script) => `x=${single(`a[$(${script})]`)}; ((x))`,
+  (script) => `for x in ${single(`a[$(${script})]`)}; do good \${PWD:x}; done`,
+  (script) => `[[ ${single(`a[$(${script})]`)} -eq 0 ]]`,
+  (script) => `printf -v ${single(`a[$(${script})]`)} x`,
+  (script) => `test -v ${single(`a[$(${script})]`)}`,
+  (script) => `x=${single(`$(${script})`)}; good \${x@P}`,
+  (script) => `sh -c ${single(`good &>/dev/null ${script}`)}`,
+];
+
+const { script } = fc.letrec((tie) => ({
+  script: fc.oneof(
+    { maxDepth: 3, depthSize: "medium" },
+    program,
+    {
+      weight: 4,
+      arbitrary: fc.tuple(fc.constantFrom(...WRAPS), tie("script")).map(([wrap, inner]) => wrap(inner)),
+    },
+    fc
+      .tuple(tie("script"), fc.constantFrom(" && ", " || ", "; ", " | ", "\n", " & "), tie("script"))
+      .map((pieces) => pieces.join("")),
+  ),
+}));
+
+/** A stray quote or backslash is where two parsers are likeliest to disagree. */
+const withTypo = fc
+  .tuple(script, fc.nat(), fc.constantFrom("'", '"', "\\", "\\\n", "#", "`", "\n", "\r", " ", "$", ")", "{"))
+  .map(
+    ([text, position, typo]) =>
+      text.slice(0, position % (text.length + 1)) + typo + text.slice(position % (text.length + 1)),
+  );
+
+/** Shell scripts that run only the marker programs `good`, `bad`, `other` and `tool`. */
+export const markerScripts = fc.oneof({ weight: 3, arbitrary: script }, withTypo);
