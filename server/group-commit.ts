@@ -48,6 +48,8 @@ export function groupCommit<Item, Result>(
         for (const member of batch) await settle([member]);
       } else {
         for (const member of batch) member.reject(error);
+        // Those behind would each wait out the same timeout.
+        while (isOutage(error) && queue.length > 0) for (const member of takeBatch()) member.reject(error);
       }
     }
   }

@@ -70,7 +70,7 @@ export async function findGrant(
 
 // Once its call has run, an approval that no prompt needed is spent too.
 const CLAIM = `
-  UPDATE grants SET used_by = $2 WHERE id = $1 AND (used_by IS NULL OR used_by = $2)
+  UPDATE grants SET used_by = $2 WHERE id = $1 AND request_id <> $2 AND (used_by IS NULL OR used_by = $2)
     AND NOT EXISTS (SELECT FROM requests WHERE id = grants.request_id AND ran_at IS NOT NULL)`;
 
 /** A person who has just allowed this call at the gate is not asked about its prompt. Each approval serves once. */

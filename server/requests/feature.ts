@@ -1,6 +1,7 @@
 import { type Feature, stopAll } from "@/server/service";
 import { serveAgentSockets } from "@/server/sockets/agent";
 import { keepLeases } from "./automation";
+import { countBacklogs } from "./backlog";
 import { enforceDeadlines } from "./expire";
 import { followRequests } from "./feed";
 import { resettleOnChange } from "./resettle";
@@ -10,8 +11,8 @@ export const requestsFeature: Feature = {
   routes: requestRoutes,
   start: (service) =>
     stopAll(
-      [followRequests, keepLeases, enforceDeadlines, resettleOnChange, serveAgentSockets].map((start) =>
-        start(service),
+      [followRequests, keepLeases, enforceDeadlines, countBacklogs, resettleOnChange, serveAgentSockets].map(
+        (start) => start(service),
       ),
     ),
 };

@@ -65,8 +65,11 @@ test("under observe the gate passes, and notes what it would have done", async (
 
 test("an approval at the gate answers the prompt that follows, once, and not if that adds leaving the sandbox", async () => {
   const facts = { turnId: "turn-1" };
-  const { request } = await gate(call("git push origin", { facts }));
-  await server.decide(request.id, "allow");
+  const held = call("git push origin", { facts });
+  await gate(held);
+  await server.decide(held.id, "allow");
+  // Collecting the answer, as after a reconnection, does not spend it.
+  expect((await server.ask(held)).status).toBe("allowed");
   for (const other of [
     { turnId: "turn-2" },
     { ...facts, leavesSandbox: true },

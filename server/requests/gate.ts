@@ -2,13 +2,12 @@ import { abridge } from "@/core/action/abridge";
 import { type RequestRecord, toRequest } from "@/core/request/record";
 import type { GateResult } from "@/core/wire/request";
 import type { Submission } from "@/core/wire/submission";
-import { underCurrentEpoch } from "@/server/audit/epoch";
 import type { Caller } from "@/server/caller";
 import type { Service } from "@/server/service";
 import { noteActivity } from "@/server/sessions/activity";
 import { addToTimeline } from "@/server/sessions/timeline";
-import { judge } from "./judge";
-import { admit, subjectOf } from "./submit";
+import { admit } from "./admit";
+import { takeIn } from "./intake";
 
 function verdictOf({ status }: RequestRecord): GateResult["verdict"] {
   if (status === "pending") return "hold";
@@ -17,9 +16,8 @@ function verdictOf({ status }: RequestRecord): GateResult["verdict"] {
 
 /** Any tool call, in any mode. One that passes is a line in the timeline; one that does not is a request. */
 export function gate(service: Service, caller: Caller, submission: Submission): Promise<GateResult> {
-  return underCurrentEpoch(service.log, async (epoch) => {
-    const subject = await subjectOf(caller, submission, "gate");
-    const judgement = await judge(service, subject);
+  return takeIn(service, caller, { submission, moment: "gate" }, async (incoming) => {
+    const { subject, judgement, epoch } = incoming;
     const { ruling, rules, rulesTag } = judgement;
 
     if (ruling.gate === "pass" || (rules.settings.observe && !judgement.paused)) {
@@ -44,7 +42,7 @@ export function gate(service: Service, caller: Caller, submission: Submission): 
     }
     if (submission.facts?.abridged) return { verdict: ruling.gate, rulesTag };
 
-    const record = await admit(service, subject, judgement, epoch);
+    const record = await admit(service, incoming);
     return { verdict: verdictOf(record), request: toRequest(record), rulesTag };
   });
 }

@@ -5,6 +5,7 @@ import { AcceptEdits } from "@/core/wire/sessions";
 import { Id, Name, Time } from "@/core/wire/text";
 import { acceptEdits, revokeGrant } from "@/server/grants/manage";
 import { route } from "@/server/http/route";
+import { fairShare } from "@/server/requests/fair-share";
 import { sessionDetail } from "./detail";
 import { findSession, listSessions } from "./find";
 import { reportEvents } from "./report";
@@ -17,7 +18,9 @@ export const sessionRoutes = [
     access: "report",
     body: SessionReport,
     handle: ({ service, principal, param, body }) =>
-      reportEvents(service, principal, parseOrRefuse(Name, param("id")), body),
+      fairShare(service)(principal.id, JSON.stringify(body).length, () =>
+        reportEvents(service, principal, parseOrRefuse(Name, param("id")), body),
+      ),
   }),
   route({
     method: "GET",

@@ -1,0 +1,93 @@
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { Problem } from "@/core/problem";
+import { type Conclusion, decides, precedence } from "@/core/request/precedence";
+import type { RequestRecord } from "@/core/request/record";
+import { concluded, progressed, traced } from "@/core/request/transitions";
+import { SERVER } from "@/core/wire/audit-entry";
+import { claimGateApproval } from "@/server/grants/lookup";
+import type { Service } from "@/server/service";
+import { noteActivity } from "@/server/sessions/activity";
+import { hasSlowStages, runAutomation, stagesOf } from "./automation";
+import { backlogRefusal } from "./backlog";
+import { changeEntry, submittedEntry } from "./entries";
+import { publish } from "./feed";
+import type { Incoming } from "./intake";
+import type { Judgement, Subject } from "./judge";
+import { insertRequest } from "./sql/insert-requests";
+import { loadRequest } from "./sql/load-requests";
+
+function newRecord(subject: Subject, { rules, ruling }: Judgement, salt: string): RequestRecord {
+  const { id, timeoutSeconds = Number.POSITIVE_INFINITY } = subject.submission;
+  const createdAt = new Date();
+  const seconds = Math.min(timeoutSeconds, rules.settings.deadlineSeconds);
+  return {
+    ...subject,
+    id,
+    revision: 0,
+    salt,
+    status: "pending",
+    progress: { trace: [], reviews: ruling.reviews.length > 0 ? ruling.reviews : undefined },
+    createdAt,
+    deadline: new Date(createdAt.getTime() + seconds * 1000),
+  };
+}
+
+/** What can be concluded without waiting for a hook or a model. */
+async function concludeAtOnce(
+  service: Service,
+  record: RequestRecord,
+  judgement: Judgement,
+): Promise<Conclusion | undefined> {
+  const { step } = judgement;
+  if (decides(step)) return { steps: [step], deciding: step };
+  const approval = await claimGateApproval(service, record, judgement);
+  if (approval) return { steps: [step, approval], deciding: approval };
+  if (hasSlowStages(service, record, judgement)) return undefined;
+  return precedence(step, stagesOf(service, record, judgement));
+}
+
+/** Stores a call as a request, as far decided as it can be at once. */
+export async function admit(
+  service: Service,
+  { subject, content, judgement, epoch }: Incoming,
+): Promise<RequestRecord> {
+  const salt = randomUUID();
+  const fresh = newRecord(subject, judgement, salt);
+  const conclusion = await concludeAtOnce(service, fresh, judgement);
+  const record = conclusion
+    ? concluded(fresh, conclusion, {
+        dontAsk: judgement.rules.settings.mode === "dontAsk",
+        now: fresh.createdAt,
+      })
+    : progressed(traced(fresh, [judgement.step]), { waitingFor: "automation" });
+
+  const refusal = record.status === "pending" && backlogRefusal(service, record.machine.id);
+  if (refusal && !(await loadRequest(service)(record.id))) throw refusal;
+
+  const type = record.status === "pending" ? "judged" : "ended";
+  const entries: [string, string] = [
+    submittedEntry(record, salt, content),
+    changeEntry(record, { type, actor: SERVER, firstStep: 0 }, record.createdAt),
+  ];
+  if (!(await insertRequest(service)({ record, content, entries, epoch })))
+    return stored(service, record, content);
+
+  noteActivity(service, subject);
+  if (record.status === "pending") publish(service, record);
+  if (!conclusion) runAutomation(service, record, judgement);
+  return record;
+}
+
+/** A concurrent duplicate is not visible to the statement that lost to it, so it is read afresh. */
+async function stored(service: Service, again: RequestRecord, content: string): Promise<RequestRecord> {
+  const first = (await loadRequest(service)(again.id))?.record;
+  const erased = first?.salt === null;
+  if (
+    first?.machine.id === again.machine.id &&
+    (erased || isDeepStrictEqual(first.submission, JSON.parse(content)))
+  ) {
+    return first;
+  }
+  throw new Problem("conflict", `The id ${again.id} already belongs to a request with other content.`);
+}

@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { hostSettings } from "@/server/config";
+import { repeat } from "@/server/repeat";
+import { perService, type Service, type Stop } from "@/server/service";
+import { slowDown } from "./fair-share";
+import { onRequestChange } from "./feed";
+
+const Settings = z.object({
+  COUNTERSIGN_PENDING_PER_MACHINE: z.coerce.number().int().positive().default(20_000),
+});
+const COUNT_MS = 1000;
+
+const backlogOf = perService(({ config }) => ({
+  limit: hostSettings(config, Settings).COUNTERSIGN_PENDING_PER_MACHINE,
+  full: new Set<string>(),
+}));
+
+/** The refusal for a machine that may not add another waiting request. */
+export function backlogRefusal(service: Service, machineId: string) {
+  const { limit, full } = backlogOf(service);
+  return full.has(machineId) ? slowDown(`already has ${limit} requests waiting`) : undefined;
+}
+
+/** Counted in the background and only after a change, so the limit may be passed by one second's requests. */
+export function countBacklogs(service: Service): Stop {
+  const backlog = backlogOf(service);
+  let changed = true;
+  const counting = repeat("counting waiting requests", COUNT_MS, async () => {
+    if (!changed) return;
+    changed = false;
+    const rows = await service.database.prisma.request.groupBy({
+      by: ["machineId"],
+      where: { status: "pending" },
+      having: { machineId: { _count: { gte: backlog.limit } } },
+    });
+    backlog.full = new Set(rows.map(({ machineId }) => machineId));
+  });
+  const unsubscribe = onRequestChange(service, () => {
+    changed = true;
+  });
+  return () => {
+    unsubscribe();
+    return counting.stop();
+  };
+}

@@ -1,0 +1,74 @@
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { Problem } from "@/core/problem";
+import { hostSettings } from "@/server/config";
+import { perService } from "@/server/service";
+
+const Settings = z.object({ COUNTERSIGN_CALLS_PER_SECOND: z.coerce.number().positive().default(20_000) });
+
+/** So few that another machine's call is never more than one small batch behind. */
+const AT_ONCE = 128;
+const MAX_WAITING = 20_000;
+const MAX_WAITING_BYTES = 128 * 1024 * 1024;
+
+interface Lane {
+  running: number;
+  waiting: (() => void)[];
+  waitingBytes: number;
+  /** A token bucket that holds one second's worth. */
+  allowance: number;
+  refilledAt: number;
+}
+
+export const slowDown = (cause: string) =>
+  new Problem("rate-limited", `This machine ${cause}. Try again shortly.`, { retryAfterSeconds: 1 });
+
+/** Gives each machine a bounded lane into the server, so that one that floods it queues behind itself. */
+export const fairShare = perService(({ config }) => {
+  const perSecond = hostSettings(config, Settings).COUNTERSIGN_CALLS_PER_SECOND;
+  const lanes = new LRUCache<string, Lane>({
+    max: 50_000,
+    memoMethod: () => ({
+      running: 0,
+      waiting: [],
+      waitingBytes: 0,
+      allowance: perSecond,
+      refilledAt: performance.now(),
+    }),
+  });
+
+  function spend(lane: Lane): void {
+    const now = performance.now();
+    lane.allowance = Math.min(
+      Math.max(perSecond, 1),
+      lane.allowance + ((now - lane.refilledAt) / 1000) * perSecond,
+    );
+    lane.refilledAt = now;
+    if (lane.allowance < 1) throw slowDown(`makes more than ${perSecond} calls a second`);
+    lane.allowance--;
+  }
+
+  async function turnOf(lane: Lane, bytes: number): Promise<void> {
+    if (lane.waiting.length >= MAX_WAITING || lane.waitingBytes + bytes > MAX_WAITING_BYTES) {
+      throw slowDown("has too many calls in progress");
+    }
+    lane.waitingBytes += bytes;
+    await new Promise<void>((resolve) => lane.waiting.push(resolve));
+    lane.waitingBytes -= bytes;
+  }
+
+  return async <Result>(machineId: string, bytes: number, work: () => Promise<Result>): Promise<Result> => {
+    const lane = lanes.memo(machineId);
+    spend(lane);
+    if (lane.running < AT_ONCE) lane.running++;
+    else await turnOf(lane, bytes);
+    try {
+      return await work();
+    } finally {
+      // The place passes straight to the next in line.
+      const next = lane.waiting.shift();
+      if (next) next();
+      else lane.running--;
+    }
+  };
+});

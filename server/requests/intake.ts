@@ -1,0 +1,37 @@
+import { authorise } from "@/core/access";
+import { MAX_SUBMISSION_BYTES } from "@/core/limits";
+import type { Moment, Submission } from "@/core/wire/submission";
+import { underCurrentEpoch } from "@/server/audit/epoch";
+import type { Caller } from "@/server/caller";
+import { tooLarge } from "@/server/http/json";
+import type { Service } from "@/server/service";
+import { fairShare } from "./fair-share";
+import { type Judgement, judge, type Subject } from "./judge";
+
+/** A call from an agent, judged under one epoch. */
+export interface Incoming {
+  subject: Subject;
+  /** The submission as JSON. */
+  content: string;
+  judgement: Judgement;
+  epoch: number;
+}
+
+/** What asking and the gate share. `act` runs again if its write finds that the epoch has moved on. */
+export async function takeIn<Result>(
+  service: Service,
+  caller: Caller,
+  { submission, moment }: { submission: Submission; moment: Moment },
+  act: (incoming: Incoming) => Promise<Result>,
+): Promise<Result> {
+  const content = JSON.stringify(submission);
+  // HTTP refuses such a body unread. A socket's message has been read by the time that it gets here.
+  if (Buffer.byteLength(content) > MAX_SUBMISSION_BYTES) throw tooLarge(MAX_SUBMISSION_BYTES);
+  return fairShare(service)((await caller()).id, content.length, () =>
+    underCurrentEpoch(service.log, async (epoch) => {
+      const { id, name, ownerId, teamId } = authorise(await caller(), "report");
+      const subject = { machine: { id, name, ownerId }, teamId, submission, moment };
+      return act({ subject, content, judgement: await judge(service, subject), epoch });
+    }),
+  );
+}
