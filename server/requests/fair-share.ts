@@ -26,23 +26,21 @@ export const slowDown = (cause: string) =>
 /** Gives each machine a bounded lane into the server, so that one that floods it queues behind itself. */
 export const fairShare = perService(({ config }) => {
   const perSecond = hostSettings(config, Settings).COUNTERSIGN_CALLS_PER_SECOND;
+  const burst = Math.max(perSecond, 1);
   const lanes = new LRUCache<string, Lane>({
     max: 50_000,
     memoMethod: () => ({
       running: 0,
       waiting: [],
       waitingBytes: 0,
-      allowance: perSecond,
+      allowance: burst,
       refilledAt: performance.now(),
     }),
   });
 
   function spend(lane: Lane): void {
     const now = performance.now();
-    lane.allowance = Math.min(
-      Math.max(perSecond, 1),
-      lane.allowance + ((now - lane.refilledAt) / 1000) * perSecond,
-    );
+    lane.allowance = Math.min(burst, lane.allowance + ((now - lane.refilledAt) / 1000) * perSecond);
     lane.refilledAt = now;
     if (lane.allowance < 1) throw slowDown(`makes more than ${perSecond} calls a second`);
     lane.allowance--;
