@@ -26,7 +26,7 @@ function stretchEnds({ lines }: Block): number[] {
 
 const looks: Record<Block["look"], string> = {
   code: "rounded-lg bg-sunken py-2.5 font-mono text-[13px]/5",
-  diff: "font-mono text-xs/5",
+  diff: "font-mono text-xs/5 break-all",
   prose: "-mx-3",
   headline: "-mx-3 font-mono text-base font-semibold",
 };

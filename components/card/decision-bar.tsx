@@ -62,7 +62,7 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
             maxLength={MAX_MESSAGE_LENGTH}
             value={message}
             onChange={(event) => setMessage(event.target.value)}
-            className="field-sizing-content max-h-40 min-h-10 resize-none border-line!"
+            className="field-sizing-content max-h-40 min-h-10 resize-none border-line! md:py-2.25"
           />
           {ways.length > 0 && (
             <Button

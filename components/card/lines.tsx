@@ -20,9 +20,15 @@ const changes = {
 
 function LineText({ line }: { line: Line }) {
   if (!line.tokens) return <Marked text={line.text} />;
-  return line.tokens.map(({ text, style }, index) =>
-    style ? (
-      <span key={index} className={tokenLooks[style]}>
+  return line.tokens.map(({ text, style, changed }, index) =>
+    style || changed ? (
+      <span
+        key={index}
+        className={clsx(
+          style && tokenLooks[style],
+          changed && (line.kind === "add" ? "bg-success/15" : "bg-danger/15"),
+        )}
+      >
         <Marked text={text} />
       </span>
     ) : (

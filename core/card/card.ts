@@ -11,6 +11,8 @@ export type TokenStyle = "keyword" | "string" | "name" | "comment" | "literal";
 export interface Token {
   text: string;
   style?: TokenStyle;
+  /** It differs from the line that this one replaces, or is replaced by. */
+  changed?: boolean;
 }
 
 export interface Line {

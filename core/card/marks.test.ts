@@ -14,6 +14,7 @@ test.each([
   ["a selector after a letter", "a\ufe0f", "a⟦U+FE0F⟧"],
   ["a second selector after an emoji", "❤\ufe0f\ufe0f", "❤\ufe0f⟦U+FE0F⟧"],
   ["a stack of accents", `e${"\u0301".repeat(30)}`, `e${"\u0301".repeat(4)}⟦U+0301 ×26⟧`],
+  ["a Cyrillic letter in a Latin word", "g\u0456thub.com", "g⟦U+0456⟧thub.com"],
   ["a run", "\0\0\0", "⟦U+0000 ×3⟧"],
   ["a long gap", `ls${" ".repeat(300)}; rm x`, "ls⟦300 blanks⟧; rm x"],
   ["a long gap of tabs", `ls${"\t".repeat(20)}x`, "ls⟦20 blanks⟧x"],
@@ -22,12 +23,15 @@ test.each([
   expect(markHidden(text)).toBe(expected);
 });
 
-test.each(["naïve 日本語 مرحبا", "a\n\t\tb", `${" ".repeat(24)}return`, "❤️ 👩‍💻 👨🏽‍🔬 🏳️‍🌈"])(
-  "%j is left alone",
-  (text) => {
-    expect(markHidden(text)).toBe(text);
-  },
-);
+test.each([
+  "naïve 日本語 مرحبا",
+  "отчёт.txt \\nПривет 10μs",
+  "a\n\t\tb",
+  `${" ".repeat(24)}return`,
+  "❤️ 👩‍💻 👨🏽‍🔬 🏳️‍🌈",
+])("%j is left alone", (text) => {
+  expect(markHidden(text)).toBe(text);
+});
 
 const codeUnits = fc.oneof(fc.constantFrom(0, 10, 0x27e6, 0x27e7, 0xd83d, 0xde00), fc.nat(0xffff));
 const anyText = fc.array(codeUnits).map((codes) => String.fromCharCode(...codes));

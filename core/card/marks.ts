@@ -16,6 +16,8 @@ const HIDDEN = new RegExp(
   String.raw`(?=[^\x20-\x7e\n\t])(?!${EMOJI_GLUE})(${UNSEEN}|${STACKED_ACCENT})\1{0,9999}`,
   "gu",
 );
+// A Cyrillic or Greek letter in a Latin word, where it can pass for a Latin one. The `n` of `\n` is no word.
+const LOOK_ALIKE = /([\p{sc=Cyrillic}ΑΒΕΖΗΙΚΜΝΟΡΤΥΧνο])(?:(?=[A-Za-z])|(?<=(?<!\\)[A-Za-z].))/gu;
 const LONG_GAP = /[ \t]{8,}/g;
 const LONG_GAP_COLUMNS = 40;
 const TAB_COLUMNS = 4;
@@ -31,8 +33,9 @@ function markGap(gap: string): string {
   return columns < LONG_GAP_COLUMNS ? gap : mark(`${gap.length} blanks`);
 }
 
-/** Makes visible whatever would draw nothing, reorder text or push it out of sight. Line breaks stay. */
-export const markHidden = (text: string): string => text.replace(HIDDEN, markRun).replace(LONG_GAP, markGap);
+/** Makes visible whatever would draw nothing, pass for another letter, reorder text or push it out of sight. */
+export const markHidden = (text: string): string =>
+  text.replace(HIDDEN, markRun).replace(LOOK_ALIKE, markRun).replace(LONG_GAP, markGap);
 
 export const hasHiddenCharacters = (text: string): boolean => text.search(HIDDEN) !== -1;
 

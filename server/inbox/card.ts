@@ -40,7 +40,7 @@ export async function cardOf(service: Service, record: RequestRecord, view: View
   const showsEverything = content.page === content.pageCount && content.secrets === "none";
   return {
     ...summary,
-    ...partsOf(judgement?.ruling),
+    ...partsOf(judgement),
     content,
     warnings: examined.warnings.map(({ severity, text }) => ({
       severity,

@@ -1,5 +1,6 @@
 import type { Block, Content } from "@/core/card/card";
 import { foldUnchanged } from "@/core/card/diff";
+import { emphasiseChanges } from "@/core/card/emphasis";
 import { allBlocks } from "@/core/card/lay-out";
 import { textBlock } from "@/core/card/layout";
 import { pagesOf, previewOf } from "@/core/card/pages";
@@ -69,7 +70,7 @@ export function contentOf(examined: Examined, view: View): Content {
   const mustReveal = masks && (examined.runsUnseenCode || made.some(({ masksCode }) => masksCode));
   return {
     ...selection,
-    blocks: highlight(selection.blocks),
+    blocks: highlight(selection.blocks).map((block) => ({ ...block, lines: emphasiseChanges(block.lines) })),
     lineCount: made.reduce((sum, { block }) => sum + block.lines.length, 0),
     foldsUnchangedLines: made.some(({ folds }) => folds),
     secrets: view.reveal ? "revealed" : mustReveal ? "must-reveal" : masks ? "masked" : "none",

@@ -1,7 +1,8 @@
 import type { Card, Part } from "@/core/card/card";
 import type { RequestRecord } from "@/core/request/record";
-import type { PartRuling, Ruling } from "@/core/rules/ruling";
+import type { PartRuling } from "@/core/rules/ruling";
 import type { Step } from "@/core/wire/request";
+import type { Judgement } from "@/server/requests/judge";
 import { showableLine } from "@/server/secrets/mask";
 import { SENTENCE_LENGTH } from "./summary";
 
@@ -28,10 +29,12 @@ export const reasonsOf = ({ progress }: RequestRecord): string[] =>
 const STRICTEST_FIRST: PartRuling["verdict"][] = ["deny", "ask", "none"];
 
 /** Each command of a script or file of a patch. Of many, those that caused the question are listed. */
-export function partsOf(ruling: Ruling | undefined): Pick<Card, "parts" | "omittedParts"> {
-  const all = ruling?.parts ?? [];
-  // A single part would only repeat the card and its reason.
-  if (all.length < 2) return { parts: [], omittedParts: 0 };
+export function partsOf(judgement: Judgement | undefined): Pick<Card, "parts" | "omittedParts"> {
+  const all = judgement?.ruling.parts ?? [];
+  // A single command, or files that all fare alike, would only repeat the card and its reason.
+  const distinct =
+    judgement?.action.kind === "command" ? all : [...new Set(all.map(({ verdict }) => verdict))];
+  if (distinct.length < 2) return { parts: [], omittedParts: 0 };
   const cause = STRICTEST_FIRST.find((verdict) => all.some((part) => part.verdict === verdict));
   const listed = all.length > MAX_PARTS && cause ? all.filter(({ verdict }) => verdict === cause) : all;
   const parts = listed.slice(0, MAX_PARTS).map(
