@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { Name, Time } from "./text";
+import { Label } from "./accounts";
+import { Id, Time } from "./text";
 
 /** `POST /pairings`, from the machine that wants a token. */
-export const PairingStart = z.object({ name: Name });
+export const PairingStart = z.object({ name: Label });
 
 /** The person confirms `code` at `url`. Only the holder of `secret` can collect the token. */
 export const Pairing = z.object({ code: z.string(), secret: z.string(), url: z.string(), expiresAt: Time });
@@ -16,3 +17,15 @@ export const PairingResult = z.discriminatedUnion("status", [
   z.object({ status: z.literal("approved"), token: z.string() }),
 ]);
 export type PairingResult = z.infer<typeof PairingResult>;
+
+/** `GET /pairings/CODE`: what a person checks before approving. */
+export const PairingOffer = z.object({
+  code: z.string(),
+  machineName: z.string(),
+  address: z.string(),
+  expiresAt: Time,
+});
+export type PairingOffer = z.infer<typeof PairingOffer>;
+
+export const PairingAnswer = z.strictObject({ approve: z.boolean(), teamId: Id.optional() });
+export type PairingAnswer = z.infer<typeof PairingAnswer>;

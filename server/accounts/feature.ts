@@ -1,18 +1,57 @@
-import { Principal } from "@/core/wire/principal";
-import { route } from "@/server/http/route";
 import { repeat } from "@/server/repeat";
-import type { Feature } from "@/server/service";
+import { addressFinderOf } from "@/server/security/rate-limits";
+import type { Feature, Service } from "@/server/service";
+import { inTurn } from "./change";
+import { needsSetup, setupLink } from "./invitations";
+import { accountRoutes } from "./routes/account";
+import { invitationRoutes } from "./routes/invitations";
+import { pairingRoutes } from "./routes/pairings";
+import { passkeyRoutes } from "./routes/passkeys";
+import { peopleRoutes } from "./routes/people";
+import { signInRoutes } from "./routes/sign-in";
+import { teamRoutes } from "./routes/teams";
+import { tokenRoutes } from "./routes/tokens";
+import { newSecret } from "./secrets";
+import { providerOf } from "./sign-in/single-sign-on";
+import { discardStaleRows, endExpiredCredentials } from "./upkeep";
 
-const me = route({
-  method: "GET",
-  path: "/me",
-  summary: "Who is calling",
-  access: "identify",
-  response: Principal,
-  handle: ({ principal }) => principal,
-});
+async function install({ config: { publicUrl }, database }: Service): Promise<void> {
+  const link = await inTurn(database.prisma, async (transaction) => {
+    await transaction.installation.upsert({
+      where: { id: true },
+      create: { cookieSecret: newSecret(), publicUrl },
+      update: { publicUrl },
+    });
+    return (await needsSetup(transaction)) ? setupLink(transaction, publicUrl) : undefined;
+  });
+  if (link) console.log(`Open this link to make the first admin. It works once.\n\n  ${link.url}\n`);
+}
 
 export const accountsFeature: Feature = {
-  routes: [me],
-  start: (service) => repeat("saving last contacts", 5000, () => service.accounts.contacts.save()).stop,
+  routes: [
+    ...signInRoutes,
+    ...passkeyRoutes,
+    ...accountRoutes,
+    ...invitationRoutes,
+    ...pairingRoutes,
+    ...peopleRoutes,
+    ...teamRoutes,
+    ...tokenRoutes,
+  ],
+
+  async start(service) {
+    // Both throw on a faulty host setting, which is better heard of now than at someone's sign-in.
+    providerOf(service.config);
+    addressFinderOf(service);
+    await install(service);
+
+    const tasks = [
+      repeat("ending expired tokens", 1000, () => endExpiredCredentials(service)),
+      repeat("saving last contacts", 5000, () => service.accounts.contacts.save()),
+      repeat("discarding stale sign-in state", 60_000, () => discardStaleRows(service)),
+    ];
+    return async () => {
+      await Promise.all(tasks.map((task) => task.stop()));
+    };
+  },
 };

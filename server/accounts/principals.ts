@@ -1,5 +1,7 @@
 import type { Machine, Person } from "@/core/wire/principal";
+import type { Transaction } from "@/server/database/client";
 import type { Prisma } from "@/server/database/generated/client";
+import { lookUp } from "./lookup";
 
 export const WITH_TEAMS = { memberships: { select: { teamId: true }, orderBy: { teamId: "asc" } } } as const;
 export const ACTIVE = { retiredAt: null } as const;
@@ -21,3 +23,8 @@ export const machineOf = ({ id, name, teamId, ownerId }: Omit<Machine, "kind">):
   teamId,
   ownerId,
 });
+
+export const findPerson = (transaction: Transaction, personId: string): Promise<PersonRow> =>
+  lookUp("person", personId, (id) =>
+    transaction.person.findUnique({ where: { id, ...ACTIVE }, include: WITH_TEAMS }),
+  );

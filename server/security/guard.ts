@@ -14,6 +14,8 @@ export interface Guard {
 }
 
 const POLICY_HEADER = "content-security-policy";
+/** Outside `/auth`, and without the escapes and dot segments that could lead back into it. */
+const PLAIN_API_PATH = /^\/api\/v1\/(?!auth\/)[\w/-]+(\?|$)/;
 const READS = new Set(["GET", "HEAD"]);
 
 const UNKNOWN_HOST =
@@ -36,8 +38,8 @@ export function createGuard(config: Config): Guard {
     admit(request, response) {
       const { headers, method = "GET", url = "/" } = request;
       const isApi = url.startsWith("/api/");
-      // No browser adds a bearer token by itself, so none of what follows concerns such a call.
-      if (isApi && bearerToken(headers.authorization)) return true;
+      // No browser adds a bearer token by itself. Signing in ignores the token, so there it excuses nothing.
+      if (PLAIN_API_PATH.test(url) && bearerToken(headers.authorization)) return true;
 
       const policy = isApi ? API_POLICY : pagePolicy(randomBytes(16).toString("base64"));
       response.setHeaders(alwaysSent).setHeader(POLICY_HEADER, policy);

@@ -1,0 +1,74 @@
+import { z } from "zod";
+import { parseOrRefuse } from "@/core/problem";
+import { Email, Label, NewInvitation } from "@/core/wire/accounts";
+import { HOST } from "@/core/wire/audit-entry";
+import type { Role } from "@/core/wire/principal";
+import { inTurn } from "@/server/accounts/change";
+import { invite, recoveryLink, setupLink } from "@/server/accounts/invitations";
+import { ADMINS_WHO_SIGN_IN } from "@/server/accounts/people";
+import { ACTIVE } from "@/server/accounts/principals";
+import { issueToken, teamIdNamed } from "@/server/accounts/tokens";
+import { type Database, openDatabase, type Transaction } from "@/server/database/client";
+import { databaseUrlOf, defaultDataDir } from "@/server/database/location";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+interface HostOptions {
+  dataDir?: string;
+}
+
+async function print(
+  { dataDir = defaultDataDir() }: HostOptions,
+  make: (prisma: Database["prisma"]) => Promise<string>,
+): Promise<void> {
+  const { prisma, pool } = openDatabase(await databaseUrlOf(dataDir));
+  try {
+    console.log(await make(prisma));
+  } finally {
+    await pool.end();
+  }
+}
+
+const printLink = (
+  options: HostOptions,
+  make: (transaction: Transaction, origin: string) => Promise<{ url: string }>,
+) =>
+  print(options, (prisma) =>
+    inTurn(prisma, async (transaction) => {
+      const { publicUrl } = await transaction.installation.findFirstOrThrow();
+      return (await make(transaction, publicUrl)).url;
+    }),
+  );
+
+export function printToken(
+  options: HostOptions & { role: Role | "agent"; name: string; team?: string; days?: number },
+): Promise<void> {
+  const { role, team, days } = options;
+  const { name } = parseOrRefuse(z.object({ name: Label }), options);
+  const expiresAt = days ? new Date(Date.now() + days * DAY_MS) : undefined;
+  return print(options, (prisma) => issueToken(prisma, { role, name, team, expiresAt }));
+}
+
+export function printInvitation(
+  options: HostOptions & { role: Role; email: string; team?: string },
+): Promise<void> {
+  const wanted = parseOrRefuse(NewInvitation, { role: options.role, email: options.email });
+  return printLink(options, async (transaction, origin) => {
+    const teamId = await teamIdNamed(transaction, options.team);
+    return invite(transaction, HOST, origin, { ...wanted, teamIds: teamId ? [teamId] : undefined });
+  });
+}
+
+export function printRecoveryLink(options: HostOptions & { email?: string }): Promise<void> {
+  const { email } = parseOrRefuse(z.object({ email: Email.optional() }), options);
+  return printLink(options, async (transaction, origin) => {
+    const admins = await transaction.person.findMany({ where: ADMINS_WHO_SIGN_IN });
+    if (!email && admins.length === 0) return setupLink(transaction, origin);
+    const [person, another] = email
+      ? await transaction.person.findMany({ where: { email, ...ACTIVE } })
+      : admins;
+    if (person && !another) return recoveryLink(transaction, HOST, origin, person);
+    const fault = email ? `Nobody signs in as ${email}` : "Choose one with --email";
+    throw new Error(`${fault}. The admins are: ${admins.map((admin) => admin.email).join(", ") || "none"}.`);
+  });
+}

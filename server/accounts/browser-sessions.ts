@@ -1,0 +1,34 @@
+import { Problem } from "@/core/problem";
+import type { Actor } from "@/core/wire/audit-entry";
+import type { Config } from "@/server/config";
+import type { Transaction } from "@/server/database/client";
+import type { Prisma } from "@/server/database/generated/client";
+import { recordAccessChange } from "./change";
+import type { Credential } from "./credential";
+import { digestOf } from "./secrets";
+import { sessionTokenIn } from "./session-cookie";
+
+/**
+ * The stored form of the caller's session. It refuses a bearer token, which could otherwise make itself
+ * a successor and outlive its own expiry or revocation.
+ */
+export function requireBrowser(config: Config, credential: Credential): string {
+  const token = "cookie" in credential && sessionTokenIn(config, credential.cookie);
+  if (!token) throw new Problem("forbidden", "A token cannot do this. Sign in with a browser.");
+  return digestOf(token);
+}
+
+export async function endSessions(
+  transaction: Transaction,
+  actor: Actor,
+  where: Prisma.BrowserSessionWhereInput,
+): Promise<void> {
+  for (const { id, person } of await transaction.browserSession.findMany({
+    where,
+    include: { person: true },
+  })) {
+    await transaction.browserSession.deleteMany({ where: { id } });
+    const data = { personId: person.id, name: person.name, browserId: id };
+    await recordAccessChange(transaction, { type: "person.signed-out", actor, data });
+  }
+}

@@ -1,0 +1,85 @@
+import { can, canSee } from "@/core/access";
+import { Problem } from "@/core/problem";
+import type { MachineChange } from "@/core/wire/accounts";
+import type { Actor } from "@/core/wire/audit-entry";
+import type { Machine, Person } from "@/core/wire/principal";
+import { record } from "@/server/audit/record";
+import type { Transaction } from "@/server/database/client";
+import { recordAccessChange } from "./change";
+import { differences, lookUp } from "./lookup";
+import { ACTIVE, findPerson, machineOf } from "./principals";
+import { defaultTeamId, findTeam } from "./teams";
+import { endTokens } from "./token-store";
+
+/** Admins look after every machine, and a reviewer after their own. */
+export function findOwnMachine(
+  transaction: Transaction,
+  person: Person,
+  machineId: string,
+): Promise<Machine> {
+  return lookUp("machine", machineId, async (id) => {
+    const machine = await transaction.machine.findUnique({ where: { id, ...ACTIVE } });
+    if (!machine) return null;
+    if (can(person, "administer") || machine.ownerId === person.id) return machineOf(machine);
+    if (!canSee(person, { teamId: machine.teamId, machine })) return null;
+    throw new Problem("forbidden", "Only an admin or the machine's owner can do this.");
+  });
+}
+
+async function checkReferences(transaction: Transaction, { teamId, ownerId }: MachineChange): Promise<void> {
+  if (teamId) await findTeam(transaction, teamId);
+  if (ownerId) await findPerson(transaction, ownerId);
+}
+
+export async function addMachine(
+  transaction: Transaction,
+  actor: Actor,
+  wanted: MachineChange & { name: string },
+): Promise<Machine> {
+  await checkReferences(transaction, wanted);
+  const { name, ownerId = null, teamId = await defaultTeamId(transaction) } = wanted;
+  const machine = await transaction.machine.create({ data: { name, teamId, ownerId } });
+  await record(transaction, {
+    type: "machine.added",
+    actor,
+    teamId,
+    data: { machineId: machine.id, name, ownerId },
+  });
+  return machineOf(machine);
+}
+
+export async function changeMachine(
+  transaction: Transaction,
+  actor: Actor,
+  machine: Machine,
+  wanted: MachineChange,
+): Promise<void> {
+  const changes = differences(machine, wanted);
+  if (!changes) return;
+  await checkReferences(transaction, wanted);
+  const { id, name, teamId } = await transaction.machine.update({ where: { id: machine.id }, data: wanted });
+  await recordAccessChange(transaction, {
+    type: "machine.changed",
+    actor,
+    teamId,
+    data: { machineId: id, name, changes },
+  });
+}
+
+export async function retireMachine(
+  transaction: Transaction,
+  actor: Actor,
+  machineId: string,
+): Promise<void> {
+  await endTokens(transaction, actor, { machineId });
+  const { name, teamId } = await transaction.machine.update({
+    where: { id: machineId },
+    data: { retiredAt: new Date() },
+  });
+  await recordAccessChange(transaction, {
+    type: "machine.retired",
+    actor,
+    teamId,
+    data: { machineId, name },
+  });
+}

@@ -1,0 +1,144 @@
+import { Problem } from "@/core/problem";
+import type { Member, MemberChange } from "@/core/wire/accounts";
+import type { Actor } from "@/core/wire/audit-entry";
+import type { Person, Role } from "@/core/wire/principal";
+import type { Transaction } from "@/server/database/client";
+import type { Prisma } from "@/server/database/generated/client";
+import { endSessions } from "./browser-sessions";
+import { recordAccessChange } from "./change";
+import { differences } from "./lookup";
+import { retireMachine } from "./machines";
+import { ACTIVE, findPerson, type PersonRow, personOf, WITH_TEAMS } from "./principals";
+import { revokeInvitations } from "./revoke-invitations";
+import { defaultTeamId, findTeam } from "./teams";
+import { endTokens, LIVE_TOKENS, summaryOf } from "./token-store";
+
+const NAMED = { select: { id: true, name: true } } as const;
+
+/** Someone with only tokens cannot open the dashboard. */
+export const ADMINS_WHO_SIGN_IN = { ...ACTIVE, role: "admin", email: { not: null } } as const;
+
+interface Newcomer {
+  name: string;
+  role: Role;
+  email?: string;
+  teamIds?: string[];
+  groups?: string[];
+}
+
+export async function listMembers(
+  transaction: Transaction,
+  where: Prisma.PersonWhereInput = {},
+): Promise<Member[]> {
+  const people = await transaction.person.findMany({
+    where: { ...where, ...ACTIVE },
+    include: {
+      memberships: { include: { team: NAMED }, orderBy: { teamId: "asc" } },
+      machines: { ...NAMED, where: ACTIVE },
+      tokens: LIVE_TOKENS,
+    },
+  });
+  return people
+    .map(({ id, name, email, role, groups, memberships, machines, tokens }) => ({
+      id,
+      name,
+      email,
+      role,
+      groups,
+      machines,
+      teams: memberships.map(({ team }) => team),
+      tokens: tokens.map(summaryOf),
+    }))
+    .sort((a, b) => a.name.localeCompare(b.name));
+}
+
+export async function refuseTakenEmail(transaction: Transaction, email: string): Promise<void> {
+  if (await transaction.person.findUnique({ where: { email, ...ACTIVE } })) {
+    throw new Problem("conflict", `${email} already has an account.`);
+  }
+}
+
+/** `actor` is left out when people add themselves, with a link. */
+export async function addPerson(
+  transaction: Transaction,
+  actor: Actor | undefined,
+  newcomer: Newcomer,
+  how: object = {},
+): Promise<Person> {
+  const { name, role, email, groups = [], teamIds = [await defaultTeamId(transaction)] } = newcomer;
+  if (email) {
+    await refuseTakenEmail(transaction, email);
+    await transaction.person.updateMany({ where: { email }, data: { email: null } });
+  }
+  const memberships = { create: teamIds.map((teamId) => ({ teamId })) };
+  // Every email here was vouched for: by the host, by an admin or by the sign-on provider.
+  const row = await transaction.person.create({
+    data: { name, role, email, emailVerified: email !== undefined, groups, memberships },
+    include: WITH_TEAMS,
+  });
+  const person = personOf(row);
+  const data = { personId: person.id, name, email, role, teamIds, groups, ...how };
+  await recordAccessChange(transaction, { type: "person.added", actor: actor ?? person, data });
+  return person;
+}
+
+/** The links that an admin made would otherwise be a way back in. */
+async function stepDown(transaction: Transaction, actor: Actor, admin: PersonRow): Promise<void> {
+  const successors = admin.email ? ADMINS_WHO_SIGN_IN : ({ ...ACTIVE, role: "admin" } as const);
+  if ((await transaction.person.count({ where: { ...successors, id: { not: admin.id } } })) === 0) {
+    const which = admin.email ? "last admin who can sign in" : "last admin";
+    throw new Problem("conflict", `${admin.name} is the ${which}. Make someone else an admin first.`);
+  }
+  await revokeInvitations(transaction, actor, { inviterId: admin.id });
+}
+
+export async function changePerson(
+  transaction: Transaction,
+  actor: Actor,
+  personId: string,
+  wanted: MemberChange,
+): Promise<void> {
+  const person = await findPerson(transaction, personId);
+  const changes = differences({ ...personOf(person), groups: person.groups }, wanted);
+  if (!changes) return;
+  if (changes.role && person.role === "admin") await stepDown(transaction, actor, person);
+
+  const { teamIds, ...fields } = wanted;
+  for (const teamId of teamIds ?? []) await findTeam(transaction, teamId);
+  const memberships = teamIds && { deleteMany: {}, create: teamIds.map((teamId) => ({ teamId })) };
+  const { id, name } = await transaction.person.update({
+    where: { id: person.id },
+    data: { ...fields, memberships },
+  });
+  await recordAccessChange(transaction, {
+    type: "person.changed",
+    actor,
+    data: { personId: id, name, changes },
+  });
+}
+
+/** Ends every way in which someone signs in or calls. */
+export async function lockOut(transaction: Transaction, actor: Actor, personId: string): Promise<void> {
+  await endSessions(transaction, actor, { userId: personId });
+  await endTokens(transaction, actor, { personId });
+  await transaction.login.deleteMany({ where: { userId: personId } });
+  await transaction.passkey.deleteMany({ where: { userId: personId } });
+}
+
+/** Their machines are retired too, since those hold tokens. Gives the ids of the machines. */
+export async function removePerson(
+  transaction: Transaction,
+  actor: Actor,
+  personId: string,
+): Promise<string[]> {
+  const person = await findPerson(transaction, personId);
+  const { id, name, email, role } = person;
+  if (role === "admin") await stepDown(transaction, actor, person);
+  if (email) await revokeInvitations(transaction, actor, { email });
+  await lockOut(transaction, actor, id);
+  const machines = await transaction.machine.findMany({ where: { ownerId: id, ...ACTIVE } });
+  for (const machine of machines) await retireMachine(transaction, actor, machine.id);
+  await transaction.person.update({ where: { id }, data: { retiredAt: new Date() } });
+  await recordAccessChange(transaction, { type: "person.removed", actor, data: { personId: id, name } });
+  return machines.map((machine) => machine.id);
+}

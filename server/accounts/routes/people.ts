@@ -1,0 +1,55 @@
+import { InvitationLink, listOf, Member, MemberChange } from "@/core/wire/accounts";
+import { route } from "@/server/http/route";
+import { applyChange } from "../change";
+import { recoveryLink } from "../invitations";
+import { linkOrigin } from "../links";
+import { changePerson, listMembers, removePerson } from "../people";
+import { findPerson } from "../principals";
+
+export const peopleRoutes = [
+  route({
+    method: "GET",
+    path: "/people",
+    summary: "Everyone, with their roles, teams and groups",
+    access: "audit",
+    response: listOf(Member),
+    handle: async ({ service }) => ({ items: await listMembers(service.database.prisma) }),
+  }),
+
+  route({
+    method: "PATCH",
+    path: "/people/:id",
+    summary: "Change a person's name, role, teams or groups",
+    access: "administer",
+    body: MemberChange,
+    handle: ({ service, principal, param, body }) =>
+      applyChange(service, (transaction) => changePerson(transaction, principal, param("id"), body)),
+  }),
+
+  route({
+    method: "DELETE",
+    path: "/people/:id",
+    summary: "Remove a person, and retire their machines",
+    access: "administer",
+    async handle({ service, principal, param }) {
+      await applyChange(service, (transaction) => removePerson(transaction, principal, param("id")));
+    },
+  }),
+
+  route({
+    method: "POST",
+    path: "/people/:id/recovery",
+    summary: "Make a link with which a person sets a new password",
+    access: "administer",
+    response: InvitationLink,
+    handle: ({ service, principal, param, request }) =>
+      applyChange(service, async (transaction) =>
+        recoveryLink(
+          transaction,
+          principal,
+          linkOrigin(service.config, request),
+          await findPerson(transaction, param("id")),
+        ),
+      ),
+  }),
+];

@@ -1,0 +1,102 @@
+import { passkey } from "@better-auth/passkey";
+import { type BetterAuthOptions, betterAuth } from "better-auth/minimal";
+import { genericOAuth } from "better-auth/plugins/generic-oauth";
+import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "@/core/password";
+import { logger } from "@/server/logger";
+import type { Service } from "@/server/service";
+import { sessionCookie } from "../session-cookie";
+import { PASSKEY_WINDOW_MINUTES, relyingParty } from "./relying-party";
+import { admitFromProvider, PROVIDER_ID, type Provider } from "./single-sign-on";
+import { auditedStore } from "./store";
+
+const SESSION_SECONDS = 30 * 24 * 60 * 60;
+
+function methodOf(path = ""): string {
+  if (path.startsWith("/passkey/")) return "passkey";
+  return path.startsWith("/callback/") ? "single-sign-on" : "password";
+}
+
+/** better-auth's own router is not exposed. Our routes call it, behind the guard and the rate limits. */
+async function sharedOptions(service: Service) {
+  const { config, database } = service;
+  const { cookieSecret } = await database.prisma.installation.findFirstOrThrow();
+  const { name, attributes } = sessionCookie(config);
+  return {
+    appName: "Countersign",
+    baseURL: config.publicUrl,
+    basePath: "/api/v1/auth",
+    secret: cookieSecret,
+    database: auditedStore(service),
+    user: { modelName: "person" },
+    session: {
+      modelName: "browserSession",
+      expiresIn: SESSION_SECONDS,
+      disableSessionRefresh: true,
+      freshAge: PASSKEY_WINDOW_MINUTES * 60,
+    },
+    account: { modelName: "login", updateAccountOnSignIn: false },
+    databaseHooks: {
+      session: {
+        create: { before: async (session, call) => ({ data: { ...session, method: methodOf(call?.path) } }) },
+      },
+      // The provider's tokens are of no further use, so they are not kept.
+      account: {
+        create: { before: async () => ({ data: { accessToken: null, refreshToken: null, idToken: null } }) },
+      },
+    },
+    advanced: {
+      database: { generateId: false },
+      useSecureCookies: false,
+      cookiePrefix: name,
+      cookies: { session_token: { name } },
+      defaultCookieAttributes: attributes,
+    },
+    onAPIError: { errorURL: "/sign-in" },
+    rateLimit: { enabled: false },
+    telemetry: { enabled: false },
+    logger: { level: "error", log: (_level, message) => logger.warn(`sign-in: ${message}`) },
+  } satisfies BetterAuthOptions;
+}
+
+export async function createLocalAuth(service: Service) {
+  const party = relyingParty(service.config);
+  return betterAuth({
+    ...(await sharedOptions(service)),
+    emailAndPassword: {
+      enabled: true,
+      disableSignUp: true,
+      minPasswordLength: MIN_PASSWORD_LENGTH,
+      maxPasswordLength: MAX_PASSWORD_LENGTH,
+    },
+    plugins: [
+      passkey({
+        rpID: party?.id,
+        origin: party?.origin,
+        authenticatorSelection: { residentKey: "required", userVerification: "required" },
+      }),
+    ],
+  });
+}
+
+/** An instance of its own, so that a provider that hangs cannot hold up passwords and passkeys. */
+export async function createProviderAuth(service: Service, provider: Provider) {
+  const { issuer, clientId, clientSecret } = provider;
+  const oidc = genericOAuth({
+    config: [
+      {
+        providerId: PROVIDER_ID,
+        discoveryUrl: `${issuer}/.well-known/openid-configuration`,
+        clientId,
+        clientSecret,
+        authentication: "basic",
+        scopes: ["openid", "email", "profile"],
+        requireIdTokenVerification: true,
+        disableSignUp: true,
+        accountSubject: ({ profile }) => `${issuer} ${profile.sub}`,
+        mapProfileToUser: (profile) =>
+          admitFromProvider(service, provider, `${issuer} ${profile.sub}`, profile),
+      },
+    ],
+  });
+  return betterAuth({ ...(await sharedOptions(service)), plugins: [oidc] });
+}

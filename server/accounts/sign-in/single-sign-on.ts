@@ -1,0 +1,83 @@
+import { Email, Label } from "@/core/wire/accounts";
+import { SERVER } from "@/core/wire/audit-entry";
+import type { Config } from "@/server/config";
+import type { Transaction } from "@/server/database/client";
+import type { Service } from "@/server/service";
+import { applyChange } from "../change";
+import { joinByInvitation, unexpired } from "../invitations";
+import { isLoopback } from "../links";
+import { addPerson } from "../people";
+
+export const PROVIDER_ID = "oidc";
+
+export interface Provider {
+  name: string;
+  issuer: string;
+  clientId: string;
+  clientSecret: string;
+  /** Anyone with a verified email at one of these joins as a reviewer. */
+  domains: string[];
+  /** For a provider that vouches for its emails but sends no `email_verified`. */
+  trustsEmail: boolean;
+}
+
+/** Throws on settings that are incomplete, so that the server does not start with sign-on silently off. */
+export function providerOf({ env }: Pick<Config, "env">): Provider | undefined {
+  const setting = (name: string) => env[`COUNTERSIGN_OIDC_${name}`]?.trim() || undefined;
+  if (!["ISSUER", "CLIENT_ID", "CLIENT_SECRET"].some(setting)) return undefined;
+  function required(name: string): string {
+    const value = setting(name);
+    if (!value) throw new Error(`Single sign-on also needs COUNTERSIGN_OIDC_${name}.`);
+    return value;
+  }
+
+  const issuer = required("ISSUER").replace(/\/+$/, "");
+  const url = URL.canParse(issuer) ? new URL(issuer) : undefined;
+  if (!url || !(url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url)))) {
+    throw new Error("COUNTERSIGN_OIDC_ISSUER must be an https:// address.");
+  }
+  return {
+    name: setting("NAME") ?? "single sign-on",
+    issuer,
+    clientId: required("CLIENT_ID"),
+    clientSecret: required("CLIENT_SECRET"),
+    domains:
+      setting("DOMAINS")
+        ?.toLowerCase()
+        .match(/[^\s,@]+/g) ?? [],
+    trustsEmail: setting("TRUST_EMAIL") === "true",
+  };
+}
+
+async function admit(transaction: Transaction, { domains }: Provider, email: string, name: string) {
+  const invitation = await transaction.invitation.findFirst({
+    where: { kind: "join", email, ...unexpired() },
+  });
+  if (invitation) return joinByInvitation(transaction, invitation, { name, email });
+  // A removed person keeps their email, and so stays out until invited again.
+  if (await transaction.person.findUnique({ where: { email } })) return;
+  if (!domains.some((domain) => email.endsWith(`@${domain}`))) return;
+  await addPerson(transaction, SERVER, { name, email, role: "reviewer" });
+}
+
+/**
+ * Runs once the provider's ID token has been verified, and adds the person if they may join. better-auth then
+ * links the identity to whoever has that email, provided that it is verified, and never adds anyone itself.
+ */
+export function admitFromProvider(
+  service: Service,
+  provider: Provider,
+  accountId: string,
+  profile: Record<string, unknown>,
+): Promise<{ emailVerified: boolean }> {
+  const email = Email.safeParse(profile.email).data;
+  const vouched =
+    profile.emailVerified === true || (provider.trustsEmail && profile.email_verified === undefined);
+  return applyChange(service, async (transaction) => {
+    if (!email || !vouched) return { emailVerified: false };
+    const linked = await transaction.login.findFirst({ where: { providerId: PROVIDER_ID, accountId } });
+    if (!linked) await admit(transaction, provider, email, Label.safeParse(profile.name).data ?? email);
+    const active = await transaction.person.findFirst({ where: { email, retiredAt: null } });
+    return { emailVerified: active !== null };
+  });
+}

@@ -1,0 +1,35 @@
+import { SERVER } from "@/core/wire/audit-entry";
+import type { Service } from "@/server/service";
+import { endSessions } from "./browser-sessions";
+import { applyChange } from "./change";
+import { endTokens } from "./token-store";
+
+// A machine that was approved at the last moment can still collect its token.
+const PAIRING_GRACE_MS = 10 * 60 * 1000;
+
+const ANY_EXPIRED = `
+  SELECT 1 FROM tokens WHERE ended_at IS NULL AND expires_at <= $1
+  UNION ALL SELECT 1 FROM browser_sessions WHERE expires_at <= $1 LIMIT 1`;
+
+/** Every call checks expiry for itself. This raises the epoch, which is what reaches open sockets and waiting calls. */
+export async function endExpiredCredentials(service: Service): Promise<void> {
+  const now = new Date();
+  const { rowCount } = await service.database.pool.query({
+    name: "any-expired",
+    text: ANY_EXPIRED,
+    values: [now],
+  });
+  if (rowCount === 0) return;
+  await applyChange(service, async (transaction) => {
+    await endTokens(transaction, SERVER, { expiresAt: { lte: now } }, "expired");
+    await endSessions(transaction, SERVER, { expiresAt: { lte: now } });
+  });
+}
+
+export async function discardStaleRows({ database: { prisma } }: Service): Promise<void> {
+  const past = { lt: new Date() };
+  await prisma.attempt.deleteMany({ where: { resetsAt: past } });
+  await prisma.invitation.deleteMany({ where: { expiresAt: past } });
+  await prisma.verification.deleteMany({ where: { expiresAt: past } });
+  await prisma.pairing.deleteMany({ where: { expiresAt: { lt: new Date(Date.now() - PAIRING_GRACE_MS) } } });
+}
