@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { registerAdminCommands } from "./admin-commands";
 import { registerAgentCommands } from "./agent-commands";
 import { registerAuditCommands } from "./audit-commands";
 import { registerPolicyCommands } from "./policy-commands";
@@ -8,6 +9,7 @@ import { registerServeCommand } from "./serve-command";
 runProgram(
   createProgram("One queue in which a team approves what its coding agents want to do.", [
     registerServeCommand,
+    registerAdminCommands,
     registerAgentCommands,
     registerAuditCommands,
     registerPolicyCommands,

@@ -4,6 +4,7 @@ import { Problem } from "@/core/problem";
 import type { RequestRecord } from "@/core/request/record";
 import type { Person } from "@/core/wire/principal";
 import type { PasskeyChallenge, PasskeyProof } from "@/core/wire/reviews";
+import { relyingParty } from "@/server/accounts/sign-in/relying-party";
 import { saltedDigest } from "@/server/requests/entries";
 import type { Service } from "@/server/service";
 
@@ -18,8 +19,9 @@ function challengeOf({ id, salt, submission }: RequestRecord, person: Person, is
 }
 
 function partyOf({ config }: Service) {
-  const url = new URL(config.publicUrl.replace("127.0.0.1", "localhost"));
-  return { id: url.hostname, origin: url.origin };
+  const party = relyingParty(config);
+  if (party) return party;
+  throw new Problem("conflict", "Passkeys need the server's --public-url to be HTTPS with a host name.");
 }
 
 export async function issueChallenge(
