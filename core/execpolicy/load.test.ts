@@ -16,7 +16,7 @@ test.each([
 
 test("runs functions, loops and branches", () => {
   const source = `
-def rule(*words, **options):
+def rule(*words, **options) -> None:
     """Adds one rule."""
     prefix_rule(list(words), **options)
 

@@ -36,7 +36,7 @@ const VERDICTS = new Map<string, Verdict>([
   ["prompt", "ask"],
   ["forbidden", "deny"],
 ]);
-const PROTOCOLS = ["http", "https", "socks5_tcp", "socks5_udp"];
+const PROTOCOLS = ["http", "https", "https_connect", "socks5_tcp", "socks5_udp"];
 const EXAMPLE_WORD = /(?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs;
 
 function listOf(value: Value | undefined, name: string): Value[] {
@@ -118,7 +118,7 @@ function networkRule(args: Arguments): LoadedRule {
   return {
     verdict: decision === "deny" ? "deny" : verdictOf(decision),
     text: `network_rule(host="${host}", protocol="${protocol}", decision="${decision}")`,
-    target: { kind: "host", name, protocol },
+    target: { kind: "host", name, protocol: protocol.replace("_connect", "") },
     justification: justificationOf(args),
   };
 }

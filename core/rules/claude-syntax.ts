@@ -58,7 +58,11 @@ export function parseClaudeRule(text: string, verdict: Verdict): Target {
   if (specifier === "") return nothing("its brackets are empty");
   switch (familyOf(tool)) {
     case "command":
-      return commandTarget(specifier, tool === "PowerShell" ? "powershell" : "posix");
+      // A rule copied from a web page may have no-break spaces, and would silently match nothing.
+      return commandTarget(
+        specifier.replaceAll("\u00a0", " "),
+        tool === "PowerShell" ? "powershell" : "posix",
+      );
     case "read":
     case "edit":
       return pathTarget(tool, specifier, restricts);

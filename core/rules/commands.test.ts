@@ -186,6 +186,10 @@ test.each([
   expect(ruleOn(team, { tool: "write_stdin", input: { chars } }).asking).toBe(asking);
 });
 
+test("a rule pasted with no-break spaces still denies", () => {
+  expect(ruleOn({ permissions: { deny: ["Bash(git\u00a0push\u00a0*)"] } }, "git push").rule).toBe("deny");
+});
+
 test("host_executable lets the paths it lists count as the program", () => {
   const policy = {
     execpolicy: 'host_executable(name="git", paths=["/usr/bin/git"])\nprefix_rule(["git", "fetch"])',

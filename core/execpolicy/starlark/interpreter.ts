@@ -21,7 +21,8 @@ const MAX_CALL_DEPTH = 16;
 /** How a statement left its block early. */
 type Exit = "break" | "continue" | { returned: Value } | undefined;
 
-function define([, name, list, body]: Node[], scope: Scope): void {
+function define([, name, list, ...tail]: Node[], scope: Scope): void {
+  const body = tail.at(-1);
   if (!name || !list || body?.type !== "Body") fail("unsupported kind of function");
   const groups = splitAt(inside(list), ",");
   const starred = (stars: string) => groups.find(([first]) => first?.type === stars)?.[1]?.text;

@@ -55,6 +55,9 @@ function stringMethods(text: string, meter: Meter): Methods {
       return fillFields(text, lookUp, meter);
     },
     strip: (args) => (args.length > 0 ? fail("too many arguments") : text.trim()),
+    removeprefix: ([prefix]) => text.slice(text.startsWith(asString(prefix)) ? asString(prefix).length : 0),
+    removesuffix: ([suffix]) =>
+      text.slice(0, text.length - (text.endsWith(asString(suffix)) ? asString(suffix).length : 0)),
     lower: () => text.toLowerCase(),
     upper: () => text.toUpperCase(),
     startswith: ([prefix]) => anyOf(prefix).some((each) => text.startsWith(each)),
