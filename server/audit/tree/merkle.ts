@@ -4,16 +4,19 @@ import { hash } from "node:crypto";
 
 export const HASH_BYTES = 32;
 
-export const EMPTY_ROOT = hash("sha256", "", "buffer");
+/** By way of a string, which takes half the time of having a buffer allocated for each hash. */
+const sha256 = (data: string | Buffer) => Buffer.from(hash("sha256", data, "binary"), "binary");
 
-export const leafHash = (body: string): Buffer => hash("sha256", `\0${body}`, "buffer");
+export const EMPTY_ROOT = sha256("");
+
+export const leafHash = (body: string): Buffer => sha256(`\0${body}`);
 
 const node = Buffer.alloc(1 + 2 * HASH_BYTES, 1);
 
 export function nodeHash(left: Buffer, right: Buffer): Buffer {
   node.set(left, 1);
   node.set(right, 1 + HASH_BYTES);
-  return hash("sha256", node, "buffer");
+  return sha256(node);
 }
 
 /** The leaves from `start` up to, but not including, `end`. The first leaf is 0. */
