@@ -1,10 +1,4 @@
-import { Command } from "commander";
-import { messageOf } from "@/agent/client/failure";
 import { registerAgentCommands } from "./agent-commands";
+import { createProgram, runProgram } from "./program";
 
-const program = new Command("countersign").description("Countersign on an agent's machine.");
-registerAgentCommands(program);
-program.parseAsync().catch((error) => {
-  console.error(`countersign: ${messageOf(error)}`);
-  process.exitCode = 1;
-});
+runProgram(createProgram("Countersign on an agent's machine.", [registerAgentCommands]));

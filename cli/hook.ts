@@ -1,1 +1,36 @@
-export {};
+import { readFileSync } from "node:fs";
+import { adapterNamed } from "@/agent/adapters";
+import { messageOf } from "@/agent/client/failure";
+import { runHook } from "@/agent/hook/run";
+import { readJson } from "@/agent/machine/files";
+import type { WithdrawalCause } from "@/core/wire/request";
+
+// hook.cjs AGENT [--server URL | --unless-readable FILE | --withdraw ID CAUSE]
+// It runs on every tool call, so it loads no argument parser.
+
+async function main(): Promise<object | undefined> {
+  const parentPid = process.ppid;
+  const [name, option, value = "", cause] = process.argv.slice(2);
+  const adapter = adapterNamed(name);
+  if (option === "--withdraw") {
+    const { withdrawEventually } = await import("@/agent/hook/withdrawal");
+    await withdrawEventually(adapter.name, value, cause as WithdrawalCause);
+    return undefined;
+  }
+  const payload = JSON.parse(readFileSync(0, "utf8"));
+  if (option === "--unless-readable" && readJson(value)) return undefined;
+  return runHook(adapter, payload, { parentPid, pinnedUrl: option === "--server" ? value : undefined });
+}
+
+main().then(
+  (output) => {
+    // A socket that is still closing must not keep the agent waiting.
+    if (output) process.stdout.write(JSON.stringify(output), () => process.exit());
+    else process.exit();
+  },
+  (error) => {
+    console.error(`Countersign could not check this call: ${messageOf(error)}`);
+    // Both agents block a call at the gate on this exit code.
+    process.exit(2);
+  },
+);

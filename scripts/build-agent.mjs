@@ -9,9 +9,9 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 /**
  * Bundles one entry as CommonJS, which starts faster than an ES module.
  * @param {string} entry
- * @param {import("esbuild").Plugin[]} plugins
+ * @param {import("esbuild").Plugin} plugin
  */
-async function bundle(entry, plugins) {
+async function bundle(entry, plugin) {
   const { outputFiles } = await build({
     entryPoints: [entry],
     absWorkingDir: root,
@@ -25,7 +25,7 @@ async function bundle(entry, plugins) {
     supported: { "dynamic-import": false },
     external: ["bufferutil", "utf-8-validate"],
     logLevel: "warning",
-    plugins,
+    plugins: [plugin],
   });
   return outputFiles.map((file) => file.text).join("");
 }
@@ -53,9 +53,12 @@ const splitLazyImports = (entries) => ({
 /** Builds what runs on an agent's machine: the files, and `bundle.json`, which holds them all. */
 export async function buildAgent(directory = join(root, "dist/agent")) {
   /** @type {Record<string, string>} */
-  const files = { "countersign.cjs": await bundle("cli/agent.ts", []) };
-  const entries = new Map([["hook.cjs", "cli/hook.ts"]]);
-  for (const [output, source] of entries) files[output] = await bundle(source, [splitLazyImports(entries)]);
+  const files = {};
+  const entries = new Map([
+    ["countersign.cjs", "cli/agent.ts"],
+    ["hook.cjs", "cli/hook.ts"],
+  ]);
+  for (const [output, source] of entries) files[output] = await bundle(source, splitLazyImports(entries));
 
   const release = JSON.parse(await readFile(join(root, "package.json"), "utf8")).version;
   const digest = createHash("sha256").update(JSON.stringify(files)).digest("hex");

@@ -1,5 +1,6 @@
 import { accountsFeature } from "./accounts/feature";
 import { auditFeature } from "./audit/feature";
+import { distributionRoutes } from "./distribution/routes";
 import { guardianFeature } from "./guardian/feature";
 import { hooksFeature } from "./hooks/feature";
 import { inboxFeature } from "./inbox/feature";
@@ -22,4 +23,5 @@ export const features: Feature[] = [
   pausesFeature,
   inboxFeature,
   accountsFeature,
+  { routes: distributionRoutes },
 ];

@@ -3,27 +3,21 @@ import type { Request, WithdrawalCause } from "@/core/wire/request";
 import type { Submission } from "@/core/wire/submission";
 import type { Client } from "./client";
 import { patienceFor } from "./deadline";
-import { CallFailure, isOutage } from "./failure";
 
 export interface AskOptions {
   /** Aborting withdraws the request. */
   signal?: AbortSignal;
   onPending?: (request: Request) => void;
-  /** The server could not be told to withdraw the request, so it may still be in the inbox. */
-  onAbandoned?: (id: string, cause: WithdrawalCause) => void;
 }
 
 /** Asks, and gives the request once it has ended. Rejects if the server is away at the start or at the end. */
 export async function askAndWait(
   client: Client,
   question: Omit<Submission, "id"> & { id?: string },
-  { signal, onPending, onAbandoned }: AskOptions = {},
+  { signal, onPending }: AskOptions = {},
 ): Promise<Request> {
   const submission = { ...question, id: question.id ?? uuid() };
-  const request = await client.submit(submission).catch((error) => {
-    if (isOutage(error) && error.mayHaveArrived) onAbandoned?.(submission.id, "cancelled");
-    throw error;
-  });
+  const request = await client.submit(submission);
   if (request.status !== "pending") return request;
   onPending?.(request);
 
@@ -36,10 +30,7 @@ export async function askAndWait(
     return await client.outcomeOf(submission, stop.signal);
   } catch (error) {
     if (!stop.signal.aborted) throw error;
-    return await client.withdraw(submission.id, stop.signal.reason).catch((failure: CallFailure) => {
-      onAbandoned?.(submission.id, stop.signal.reason);
-      throw new CallFailure(`no decision arrived, and ${failure.message}`);
-    });
+    return await client.withdraw(submission.id, stop.signal.reason);
   } finally {
     clearTimeout(timer);
     stop.abort();

@@ -1,5 +1,6 @@
 import http from "node:http";
 import { MAX_SUBMISSION_BYTES } from "@/core/limits";
+import { Problem } from "@/core/problem";
 import { CallFailure } from "./failure";
 import { refusalIn, unreadable } from "./replies";
 
@@ -74,10 +75,5 @@ function readReply(status: number, text: string): unknown {
 /** Refused here, since a server that hangs up on an oversized body would look like an outage. */
 function tooLarge(bytes: number): CallFailure {
   const detail = `The call is ${bytes} bytes long, and the limit is ${MAX_SUBMISSION_BYTES}.`;
-  return new CallFailure(detail, {
-    type: "urn:countersign:too-large",
-    title: "Too large",
-    status: 413,
-    detail,
-  });
+  return new CallFailure(detail, new Problem("too-large", detail).toDocument());
 }

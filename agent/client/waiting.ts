@@ -45,12 +45,14 @@ export function waitForOutcome(
 
     const send = () => {
       if (!socket.connected) return;
-      socket.timeout(ACKNOWLEDGEMENT_TIMEOUT_MS).emit("request", submission, (_timedOut, reply) => {
-        const refusal = refusalIn(reply?.problem);
-        if (refusal && !refusal.isOutage) reject(refusal);
-        else if (isRequest(reply, submission.id)) receive(reply);
-        else if (socket.connected) retryLater(send);
-      });
+      socket
+        .timeout(ACKNOWLEDGEMENT_TIMEOUT_MS)
+        .emit("request", submission, (_timedOut: unknown, reply?: { problem?: unknown }) => {
+          const refusal = refusalIn(reply?.problem);
+          if (refusal && !refusal.isOutage) reject(refusal);
+          else if (isRequest(reply, submission.id)) receive(reply);
+          else if (socket.connected) retryLater(send);
+        });
     };
 
     const poll = async () => {

@@ -1,0 +1,11 @@
+import type { Adapter } from "./adapter";
+import { claude } from "./claude/adapter";
+import { codex } from "./codex/adapter";
+
+export const adapters: Adapter[] = [claude, codex];
+
+export function adapterNamed(name: string | undefined): Adapter {
+  const adapter = adapters.find((candidate) => [candidate.name, candidate.agent].includes(name ?? ""));
+  if (adapter) return adapter;
+  throw new Error(`Unknown agent "${name}". Choose from: ${adapters.map((known) => known.name).join(", ")}.`);
+}

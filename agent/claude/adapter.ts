@@ -1,0 +1,90 @@
+import type { Adapter, Answer, ToolCall } from "../adapter";
+import { askingOutput, callIn, eventsIn, gateOutput, noticeOutput, readEnvelope } from "../hook/envelope";
+import { loadedSettings, MANAGED_FOLDER, ownRules, pluginFolder, settingsFiles } from "./settings";
+
+interface ClaudeFields {
+  prompt_id: string;
+  reason: string;
+  tool_calls: { tool_use_id: string }[];
+}
+
+export const claude: Adapter = {
+  name: "claude",
+  title: "Claude Code",
+  agent: "claude-code",
+
+  read(payload) {
+    const envelope = readEnvelope<ClaudeFields>(payload);
+    const call = callIn(envelope, envelope.prompt_id);
+    if (call) call.facts.takesUpdatedInput = true;
+    if (call?.input.dangerouslyDisableSandbox === true) call.facts.leavesSandbox = true;
+    const refusedPrompt = envelope.reason === "permission_denied";
+    return {
+      sessionId: envelope.session_id,
+      root: process.env.CLAUDE_PROJECT_DIR || envelope.cwd,
+      cwd: envelope.cwd,
+      call,
+      events: eventsIn(envelope, envelope.prompt_id).map((event) =>
+        event.type === "interrupted" ? { ...event, refusedPrompt } : event,
+      ),
+      // The only sign of "No, with feedback" at the terminal.
+      leftoverCallIds: envelope.tool_calls?.map((toolCall) => toolCall.tool_use_id),
+    };
+  },
+
+  write: (answer, call) => (call.moment === "gate" ? writeAtGate(answer) : writeWhenAsking(answer, call)),
+
+  settingsPaths: (root) => [...settingsFiles(root), pluginFolder(), MANAGED_FOLDER],
+
+  localRules(root) {
+    const rules = ownRules(root);
+    const saying = (verdict: string) =>
+      rules.filter((rule) => rule.verdict === verdict).map(({ rule }) => rule);
+    return { ask: saying("ask"), deny: saying("deny") };
+  },
+
+  ownSettings: async (root) => ({
+    mode: loadedSettings(root).findLast(({ settings }) => settings.permissions?.defaultMode)?.settings
+      .permissions?.defaultMode,
+    rules: ownRules(root),
+  }),
+
+  loadSetup: async () => (await import("./setup")).claudeSetup,
+};
+
+/** An approval gives no decision: the gate only tightens, so Claude Code's own checks still follow. */
+function writeAtGate(answer: Answer): object | undefined {
+  switch (answer.kind) {
+    case "none":
+      return noticeOutput(answer.notice);
+    case "allow": {
+      const { updatedInput } = answer;
+      return updatedInput && { hookSpecificOutput: { hookEventName: "PreToolUse", updatedInput } };
+    }
+    case "prompt":
+      return gateOutput("ask", answer.message);
+    case "deny":
+      return gateOutput("deny", answer.message);
+    case "abort":
+      return { ...gateOutput("deny", answer.message), continue: false, stopReason: answer.message };
+  }
+}
+
+function writeWhenAsking(answer: Answer, { tool, input }: ToolCall): object | undefined {
+  switch (answer.kind) {
+    case "none":
+      return noticeOutput(answer.notice);
+    case "prompt":
+      return noticeOutput(answer.message);
+    case "allow":
+      // A plan's dialog ignores a bare allow.
+      return askingOutput({
+        behavior: "allow",
+        updatedInput: answer.updatedInput ?? (tool === "ExitPlanMode" ? input : undefined),
+      });
+    case "deny":
+      return askingOutput({ behavior: "deny", message: answer.message });
+    case "abort":
+      return askingOutput({ behavior: "deny", message: answer.message, interrupt: true });
+  }
+}

@@ -1,0 +1,58 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { AgentSettings } from "@/core/wire/session-events";
+import { namesIn, readJson } from "../machine/files";
+
+export interface ClaudeSettings {
+  disableAllHooks?: boolean;
+  allowManagedHooksOnly?: boolean;
+  permissions?: { defaultMode?: string; allow?: unknown; ask?: unknown; deny?: unknown };
+}
+
+export const MANAGED_FOLDER =
+  process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+
+export const configFolder = () => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
+export const userSettingsPath = () => join(configFolder(), "settings.json");
+export const managedSettingsPath = () => join(MANAGED_FOLDER, "managed-settings.json");
+/** Claude Code loads a plugin from here without any setting. */
+export const pluginFolder = () => join(configFolder(), "skills", "countersign");
+
+/** From the weakest to the one that wins. */
+export function settingsFiles(root: string): string[] {
+  const dropIns = join(MANAGED_FOLDER, "managed-settings.d");
+  return [
+    ...new Set([
+      userSettingsPath(),
+      join(root, ".claude", "settings.json"),
+      join(root, ".claude", "settings.local.json"),
+      managedSettingsPath(),
+      ...namesIn(dropIns).map((name) => join(dropIns, name)),
+    ]),
+  ];
+}
+
+export const loadedSettings = (root: string) =>
+  settingsFiles(root).flatMap((path) => {
+    const settings = readJson<ClaudeSettings | null>(path);
+    return settings ? [{ path, settings }] : [];
+  });
+
+export function ownRules(root: string): NonNullable<AgentSettings["rules"]> {
+  return loadedSettings(root).flatMap(({ path, settings }) =>
+    (["deny", "ask", "allow"] as const).flatMap((verdict) => {
+      const rules = settings.permissions?.[verdict];
+      return (Array.isArray(rules) ? rules : [])
+        .filter((rule) => typeof rule === "string")
+        .map((rule) => ({
+          source: path,
+          verdict,
+          rule: path === userSettingsPath() ? reanchored(rule) : rule,
+        }));
+    }),
+  );
+}
+
+/** In the user's settings `/x` means the configuration folder, and on the server the session's root. */
+const reanchored = (rule: string) =>
+  rule.replace(/^(Read|Edit)\(\/(?!\/)/, (_match, tool) => `${tool}(/${configFolder()}/`);

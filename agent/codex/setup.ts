@@ -1,0 +1,141 @@
+import { messageOf } from "../client/failure";
+import { HOOK_TIMEOUT_SECONDS } from "../hook/timeouts";
+import { attempt, readText } from "../machine/files";
+import { bundleFolder, MANAGED_HOME } from "../machine/home";
+import { shellWords } from "../setup/bundle";
+import { type Choice, currentValue, offerChoices, replaceValue, restoreValues } from "../setup/choices";
+import {
+  addHandlers,
+  type Handlers,
+  handlersFor,
+  isOurs,
+  ourHandlers,
+  removeHandlers,
+} from "../setup/hook-entries";
+import { parseSettings } from "../setup/json-edits";
+import { broken, type Diagnosis, ok, type Setup, type Target, warning } from "../setup/setup";
+import { parseToml } from "../setup/toml-edits";
+import { configured } from "./own-settings";
+import { configPath, hooksPath, REQUIREMENTS_PATH } from "./paths";
+import { addTomlHandlers, removeTomlHandlers } from "./toml-hooks";
+import { findCodex, listHooks, removeKeepingTrust, trustOurHooks } from "./trust";
+
+/** Codex allows no more for these. */
+const PARTING_TIMEOUT_SECONDS = 3;
+
+const REVIEWER: Choice = {
+  key: "approvals_reviewer",
+  wanted: "user",
+  troublesome: ["auto_review", "guardian_subagent"],
+  because: "Codex's own reviewer answers in place of a person whenever Countersign is away",
+};
+const TERMINALS: Choice = {
+  key: "features.unified_exec_tty",
+  wanted: false,
+  troublesome: [true],
+  because: "what Codex types into a shell that it started passes no hook and none of the team's rules",
+};
+
+function handlersOf({ url, command }: Target): Handlers {
+  // With `exec` the hook's parent is Codex, whose end it can then notice.
+  const start = { command: `exec ${shellWords(command)}` };
+  const lasting = (timeout: number) => ({ type: "command" as const, ...start, timeout });
+  return {
+    ...handlersFor(start, url, ["SessionStart", "UserPromptSubmit", "PostToolUse"]),
+    Stop: lasting(HOOK_TIMEOUT_SECONDS),
+    SubagentStop: lasting(HOOK_TIMEOUT_SECONDS),
+    Interrupt: lasting(PARTING_TIMEOUT_SECONDS),
+    SessionEnd: lasting(PARTING_TIMEOUT_SECONDS),
+  };
+}
+
+export const codexSetup: Setup = {
+  isInstalled: () => Boolean(findCodex()),
+
+  hasManagedHooks: () => ourHandlers(attempt(() => parseToml(readText(REQUIREMENTS_PATH) ?? ""))).length > 0,
+
+  async install(target, bench) {
+    const { draft, dialogue } = bench;
+    const handlers = handlersOf(target);
+    let isIgnored = false;
+    draft.edit(hooksPath(), (text) => {
+      parseSettings(text);
+      isIgnored = text !== "" && !attempt(() => JSON.parse(text));
+      return isIgnored ? text : addHandlers(text, handlers);
+    });
+    draft.edit(configPath(), (text) => {
+      parseToml(text);
+      return isIgnored ? addTomlHandlers(text, handlers) : removeTomlHandlers(text);
+    });
+    if (isIgnored) {
+      dialogue.say(
+        `Warning: Codex ignores ${hooksPath()}, which is not plain JSON. The hooks are in ${configPath()}.`,
+      );
+    }
+    await offerChoices(bench, configPath(), [REVIEWER, TERMINALS]);
+    if (currentValue(bench, configPath(), "approval_policy") === "never")
+      dialogue.say(`Warning: ${NEVER_ASKS}`);
+    await trustOurHooks(draft);
+  },
+
+  async uninstall(bench) {
+    await removeKeepingTrust(bench.draft, () => {
+      bench.draft.edit(hooksPath(), removeHandlers);
+      bench.draft.edit(configPath(), removeTomlHandlers);
+    });
+    restoreValues(bench, configPath());
+  },
+
+  async installManaged(target, { approvalPolicies, sandboxModes }, bench) {
+    const pin = (key: string, value: string | boolean | string[]) =>
+      replaceValue(bench, REQUIREMENTS_PATH, key, value);
+    pin("features.hooks", true);
+    pin(TERMINALS.key, TERMINALS.wanted);
+    if (approvalPolicies) pin("allowed_approval_policies", approvalPolicies);
+    if (sandboxModes) pin("allowed_sandbox_modes", sandboxModes);
+    if (!currentValue(bench, REQUIREMENTS_PATH, "hooks.managed_dir"))
+      pin("hooks.managed_dir", bundleFolder(MANAGED_HOME));
+    bench.draft.edit(REQUIREMENTS_PATH, (text) => addTomlHandlers(text, handlersOf(target)));
+  },
+
+  async uninstallManaged(bench) {
+    bench.draft.edit(REQUIREMENTS_PATH, removeTomlHandlers);
+    restoreValues(bench, REQUIREMENTS_PATH);
+  },
+
+  diagnose: (root) => diagnose(root).catch((error) => ({ findings: [broken(messageOf(error))] })),
+};
+
+const NEVER_ASKS = `approval_policy is "never", so Codex will not ask, and only the team's deny and ask rules will apply.`;
+const MEND = "Run `countersign connect codex`.";
+
+async function diagnose(root: string): Promise<Diagnosis> {
+  const { hooks, complaints } = await listHooks(root);
+  const ours = hooks.filter(isOurs);
+  const findings = complaints.map(warning);
+  const eventsWhere = (test: (hook: (typeof ours)[number]) => boolean) =>
+    ours
+      .filter(test)
+      .map(({ eventName }) => eventName)
+      .join(", ");
+  const untrusted = eventsWhere((hook) => !hook.isManaged && hook.trustStatus !== "trusted");
+  const disabled = eventsWhere((hook) => !hook.enabled);
+  const gate = ours.find(({ eventName }) => eventName === "preToolUse");
+
+  if (ours.length === 0 && configured(root, "features.hooks") === false) {
+    findings.push(broken("features.hooks is false in Codex's configuration, so no hook runs. Remove it."));
+  } else if (!gate || !ours.some(({ eventName }) => eventName === "permissionRequest")) {
+    findings.push(broken(`Codex does not load Countersign's hooks. ${MEND}`));
+  } else if (untrusted) findings.push(broken(`Codex skips these hooks as untrusted: ${untrusted}. ${MEND}`));
+  else if (disabled) findings.push(broken(`These hooks are switched off in Codex: ${disabled}. ${MEND}`));
+  else findings.push(ok(`The hooks are in ${gate.sourcePath}, and Codex trusts them.`));
+
+  if (configured(root, "approval_policy") === "never") findings.push(warning(NEVER_ASKS));
+  if (REVIEWER.troublesome.includes(configured(root, REVIEWER.key))) {
+    findings.push(warning(`${REVIEWER.key} is not "user", so ${REVIEWER.because}.`));
+  }
+  if (!gate?.isManaged && configured(root, TERMINALS.key) !== false) {
+    findings.push(warning(`${TERMINALS.key} is not false, so ${TERMINALS.because}.`));
+  }
+  return { findings, command: gate?.command ? ["/bin/sh", "-c", gate.command] : undefined };
+}

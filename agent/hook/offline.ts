@@ -1,0 +1,32 @@
+import { parseAction } from "@/core/action/parse";
+import { compileRules } from "@/core/rules/compile";
+import { evaluate } from "@/core/rules/evaluate";
+import type { Moment, Submission } from "@/core/wire/submission";
+import type { Answer } from "../adapter";
+import type { HookContext } from "./context";
+import { RuleCache } from "./rule-cache";
+
+/** With the server away the cached rules can deny or demand a prompt. They never allow. */
+export function answerOffline(
+  { adapter, link }: HookContext,
+  call: Submission,
+  moment: Moment,
+  cause: string,
+): Answer {
+  const outage = `Countersign at ${link.connection.url} cannot be reached (${cause}).`;
+  const cached = new RuleCache(adapter.name, call.session.repository).read();
+  if (!cached) return { kind: "deny", message: `${outage} This machine has no copy of the team's rules.` };
+
+  const rules = compileRules(cached.layers, cached.machine);
+  const ruling = evaluate(rules, call, parseAction(call), moment);
+  const explained = `${ruling.cause.explanation} ${outage}`;
+  const needsReview = ruling.reviews.length > 0;
+
+  if (moment === "asking") {
+    const isRefused = ruling.asking === "deny" || needsReview;
+    return isRefused ? { kind: "deny", message: explained } : { kind: "none", notice: outage };
+  }
+  if (ruling.gate === "pass" || rules.settings.observe) return { kind: "none" };
+  const mayPrompt = ruling.gate === "hold" && !needsReview && rules.settings.mode !== "dontAsk";
+  return { kind: mayPrompt ? "prompt" : "deny", message: explained };
+}

@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import type { Layer } from "@/core/rules/settings";
+import type { Client } from "../client/client";
+import { unreadable } from "../client/replies";
+import { readJson, writeJson } from "../machine/files";
+import { agentFolder } from "../machine/home";
+import { digestOf } from "./session";
+
+interface Rules {
+  tag: string;
+  /** The name that a layer limited to certain machines is compared with. */
+  machine?: string;
+  layers: Layer[];
+}
+
+/**
+ * The team's rules, kept for an outage. The organisation's and the team's layers are kept once, so that every
+ * repository has the newest, even one that is first opened during the outage.
+ */
+export class RuleCache {
+  private readonly sharedPath: string;
+  private readonly ownPath: string;
+
+  constructor(
+    agentName: string,
+    private readonly repository?: string,
+  ) {
+    const folder = join(agentFolder(agentName), "rules");
+    this.sharedPath = join(folder, "shared.json");
+    this.ownPath = join(folder, `${digestOf(repository ?? "")}.json`);
+  }
+
+  tag(): string | undefined {
+    return readJson<Rules>(this.ownPath)?.tag;
+  }
+
+  read(): Omit<Rules, "tag"> | undefined {
+    const shared = readJson<Rules>(this.sharedPath);
+    const own = readJson<Rules>(this.ownPath)?.layers ?? [];
+    return shared && { machine: shared.machine, layers: [...shared.layers, ...own] };
+  }
+
+  /** The next call that reaches the server fetches the rules again. */
+  markStale(): void {
+    writeJson(this.ownPath, { layers: readJson<Rules>(this.ownPath)?.layers ?? [] });
+  }
+
+  async refresh(client: Client): Promise<void> {
+    const query = this.repository ? `?repository=${encodeURIComponent(this.repository)}` : "";
+    const rules = (await client.call(`/agent/rules${query}`)) as Rules | undefined;
+    if (!Array.isArray(rules?.layers)) throw unreadable();
+    const isOwn = (layer: Layer) => layer.kind === "repository";
+    writeJson(this.sharedPath, { ...rules, layers: rules.layers.filter((layer) => !isOwn(layer)) });
+    writeJson(this.ownPath, { tag: rules.tag, layers: rules.layers.filter(isOwn) });
+  }
+}

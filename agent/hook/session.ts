@@ -1,0 +1,80 @@
+import { createHash } from "node:crypto";
+import { appendFileSync, rmSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Session } from "@/core/wire/submission";
+import type { Adapter, HookInput, ToolCall } from "../adapter";
+import { attempt, namesIn, readJson, readText, writeJson } from "../machine/files";
+import { agentFolder } from "../machine/home";
+import { repositoryAt } from "../machine/repository";
+
+const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+
+/** Makes any text safe as a file's name. */
+export const digestOf = (value: unknown) =>
+  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
+
+/** What one hook run leaves for the next. A full disk loses this memory, and stops no work. */
+export class SessionMemory {
+  readonly folder: string;
+  readonly session: Session;
+
+  constructor(adapter: Adapter, { sessionId, root }: HookInput) {
+    this.folder = join(agentFolder(adapter.name), "sessions", digestOf(sessionId));
+    const path = join(this.folder, "session.json");
+    const known = readJson<Session>(path);
+    this.session = known ?? {
+      id: sessionId,
+      agent: adapter.agent,
+      cwd: root,
+      home: homedir(),
+      repository: repositoryAt(root),
+    };
+    if (!known) attempt(() => writeJson(path, this.session));
+  }
+
+  /** A prompt carries no call id, but the gate saw the same call just before. */
+  rememberCallId(call: ToolCall): void {
+    if (call.callId) attempt(() => appendFileSync(this.callsPath, `${keyOf(call)} ${call.callId}\n`));
+  }
+
+  recallCallId(call: ToolCall): string | undefined {
+    const start = `${keyOf(call)} `;
+    return readText(this.callsPath)
+      ?.split("\n")
+      .findLast((line) => line.startsWith(start))
+      ?.slice(start.length);
+  }
+
+  rememberStop(turnId: string, message: string): void {
+    attempt(() => writeJson(this.stopPath(turnId), message));
+  }
+
+  /** The reviewer's words, if they stopped this turn. */
+  stopMessage(turnId: string | undefined): string | undefined {
+    return turnId === undefined ? undefined : readJson<string>(this.stopPath(turnId));
+  }
+
+  forgetOldSessions(): void {
+    const sessions = join(this.folder, "..");
+    for (const folder of namesIn(sessions).map((name) => join(sessions, name))) {
+      attempt(() => {
+        const lastUsed = Math.max(...namesIn(folder).map((name) => statSync(join(folder, name)).mtimeMs));
+        if (folder !== this.folder && Number.isFinite(lastUsed) && Date.now() - lastUsed > KEPT_MS) {
+          rmSync(folder, { recursive: true });
+        }
+      });
+    }
+  }
+
+  private get callsPath(): string {
+    return join(this.folder, "calls");
+  }
+
+  private stopPath(turnId: string): string {
+    return join(this.folder, `stopped-${digestOf(turnId)}`);
+  }
+}
+
+const keyOf = ({ tool, input, identity, facts }: ToolCall) =>
+  digestOf([facts.subagent?.id, tool, identity ?? input]);

@@ -1,0 +1,48 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import type { Endpoint } from "../client/http";
+import { attempt, namesIn, readJson } from "./files";
+import { agentFolder, countersignHome } from "./home";
+
+export interface Connection extends Endpoint {
+  token: string;
+}
+
+export const connectionPath = (name: string) => join(agentFolder(name), "connection.json");
+
+export const readConnection = (name: string) => readJson<Connection>(connectionPath(name));
+
+/** What `connect` saved for any agent, the latest first. */
+export function savedConnections(): Connection[] {
+  const savedAt = (name: string) => attempt(() => statSync(connectionPath(name)).mtimeMs) ?? 0;
+  return namesIn(join(countersignHome(), "agents"))
+    .sort((one, other) => savedAt(other) - savedAt(one))
+    .flatMap((name) => readConnection(name) ?? []);
+}
+
+export function parseServerUrl(text: string): string {
+  const url = URL.canParse(text.trim()) ? new URL(text.trim()) : undefined;
+  if (!url || !["http:", "https:"].includes(url.protocol) || url.username || url.password) {
+    throw new Error(
+      "The server's address must look like https://countersign.example.com, with no password in it.",
+    );
+  }
+  return `${url.origin}${url.pathname.replace(/\/+$/, "")}`;
+}
+
+export function parseToken(text: string): string {
+  if (!/^[!-~]+$/.test(text.trim())) throw new Error("The token is empty, or has spaces or accents in it.");
+  return text.trim();
+}
+
+/** For commands and scripts. Hooks never read the environment, which a repository's settings can change. */
+export function connectionFromEnvironment(): Connection {
+  const { COUNTERSIGN_URL, COUNTERSIGN_TOKEN } = process.env;
+  const named = COUNTERSIGN_URL ? parseServerUrl(COUNTERSIGN_URL) : undefined;
+  // A saved token goes only to the server that issued it.
+  const saved = savedConnections().find((connection) => !named || connection.url === named);
+  const url = named ?? saved?.url;
+  const token = COUNTERSIGN_TOKEN ? parseToken(COUNTERSIGN_TOKEN) : saved?.token;
+  if (url && token) return { ...saved, url, token };
+  throw new Error("Not connected. Set COUNTERSIGN_URL and COUNTERSIGN_TOKEN, or run `countersign connect`.");
+}

@@ -1,0 +1,30 @@
+import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+
+/** For what is only nice to have, such as a cache or a fact about a file that may not exist. */
+export function attempt<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+export const readText = (path: string) => attempt(() => readFileSync(path, "utf8"));
+
+/** As strict as the agents are: a comment or a trailing comma makes a file unreadable. `trim` drops a BOM. */
+export const readJson = <Value>(path: string) =>
+  attempt(() => JSON.parse(readFileSync(path, "utf8").trim()) as Value);
+
+export const namesIn = (folder: string) => attempt(() => readdirSync(folder)) ?? [];
+
+/** Readers see the old text or the new, never half. Private unless `mode` says otherwise. */
+export function writeWhole(path: string, text: string, mode = 0o600): void {
+  mkdirSync(dirname(path), { recursive: true, mode: mode & 0o004 ? 0o755 : 0o700 });
+  const draft = `${path}.${process.pid}.tmp`;
+  writeFileSync(draft, text, { mode });
+  chmodSync(draft, mode);
+  renameSync(draft, path);
+}
+
+export const writeJson = (path: string, value: unknown) => writeWhole(path, JSON.stringify(value));

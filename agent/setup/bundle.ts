@@ -1,0 +1,49 @@
+import { realpathSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { attempt, namesIn, readJson, readText, writeWhole } from "../machine/files";
+import { bundleFolder, launcherPath } from "../machine/home";
+
+export interface Bundle {
+  version: string;
+  files: Record<string, string>;
+}
+
+/** The bundle that is running, or the one in the full package. */
+export function ownBundle(): Bundle {
+  const folder = dirname(realpathSync(process.argv[1] ?? "."));
+  const bundle =
+    readJson<Bundle>(join(folder, "bundle.json")) ?? readJson<Bundle>(join(folder, "agent", "bundle.json"));
+  if (!bundle) throw new Error("The agent bundle is missing. Run `npm run build`.");
+  return bundle;
+}
+
+/** Copies the bundle under `home`, so that hooks depend on no checkout and no download folder. */
+export function installBundle(bundle: Bundle, home: string, audience: "owner" | "everyone"): void {
+  const mask = audience === "owner" ? 0o700 : 0o755;
+  const put = (path: string, text: string, mode: number) =>
+    readText(path) === text || writeWhole(path, text, mode & mask);
+  const folder = bundleFolder(home);
+  const files = { ...bundle.files, "bundle.json": JSON.stringify(bundle) };
+  for (const [name, text] of Object.entries(files)) put(join(folder, name), text, 0o644);
+  for (const name of namesIn(folder)) if (!(name in files)) rmSync(join(folder, name), { recursive: true });
+  put(
+    launcherPath(home),
+    `#!/bin/sh\nexec ${shellWords([nodePath(), join(folder, "countersign.cjs")])} "$@"\n`,
+    0o755,
+  );
+}
+
+/** A repository's settings can set NODE_OPTIONS, which would run its own code inside the hook. */
+export const hookCommand = (home: string, agentName: string) => [
+  ...["/usr/bin/env", "-u", "NODE_OPTIONS"],
+  ...[nodePath(), join(bundleFolder(home), "hook.cjs"), agentName],
+];
+
+/** A package manager's link to this Node outlives an upgrade, which its versioned folder does not. */
+function nodePath(): string {
+  const links = ["/opt/homebrew/bin/node", "/usr/local/bin/node", "/usr/bin/node"];
+  return links.find((link) => attempt(() => realpathSync(link)) === process.execPath) ?? process.execPath;
+}
+
+export const shellWords = (words: string[]) =>
+  words.map((word) => (/^[\w/.:-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");

@@ -1,0 +1,103 @@
+import { readlinkSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+import type { Adapter } from "../adapter";
+import { RuleCache } from "../hook/rule-cache";
+import { type Connection, connectionPath, readConnection } from "../machine/connection";
+import { attempt, namesIn, readText, writeJson } from "../machine/files";
+import { agentFolder, countersignHome, launcherPath, MANAGED_HOME } from "../machine/home";
+import { type Bundle, hookCommand, installBundle } from "./bundle";
+import { applyWithReceipt, hasReceipt, undoFromReceipt } from "./receipt";
+import type { Dialogue, Restrictions } from "./setup";
+import { patientClient } from "./sign-in";
+
+const managedDesk = ({ name }: Adapter, dialogue: Dialogue) => ({
+  folder: agentFolder(name, MANAGED_HOME),
+  dialogue,
+  newFileMode: 0o644,
+});
+
+/** Gives the settings files that changed. Under managed hooks it only saves this user's token. */
+export async function connectAgent(
+  adapter: Adapter,
+  connection: Connection,
+  bundle: Bundle,
+  dialogue: Dialogue,
+) {
+  const setup = await adapter.loadSetup();
+  const folder = agentFolder(adapter.name);
+  const earlier = readConnection(adapter.name);
+  const isNew = JSON.stringify(earlier) !== JSON.stringify(connection);
+
+  // All that a hook needs comes first: a running agent picks up new hooks at once.
+  installBundle(bundle, countersignHome(), "owner");
+  try {
+    if (isNew) writeJson(connectionPath(adapter.name), connection);
+    if (earlier?.url !== connection.url) rmSync(join(folder, "rules"), { recursive: true, force: true });
+    await new RuleCache(adapter.name).refresh(patientClient(connection));
+    if (!setup.hasManagedHooks()) {
+      const target = { url: connection.url, command: hookCommand(countersignHome(), adapter.name) };
+      return await applyWithReceipt({ folder, dialogue }, (bench) => setup.install(target, bench));
+    }
+    // With both, every call would be asked about twice.
+    if (hasReceipt(folder)) await undoFromReceipt({ folder, dialogue }, setup.uninstall);
+    return [];
+  } catch (error) {
+    if (earlier) writeJson(connectionPath(adapter.name), earlier);
+    else forgetAgent(adapter, countersignHome());
+    throw error;
+  }
+}
+
+export async function disconnectAgent(adapter: Adapter, dialogue: Dialogue): Promise<void> {
+  const setup = await adapter.loadSetup();
+  await undoFromReceipt({ folder: agentFolder(adapter.name), dialogue }, setup.uninstall);
+  forgetAgent(adapter, countersignHome());
+  if (setup.hasManagedHooks()) {
+    dialogue.say(
+      `Warning: ${adapter.title}'s managed hooks remain, and refuse every call until it is connected again.`,
+    );
+  }
+}
+
+export async function manageAgent(
+  adapter: Adapter,
+  url: string,
+  bundle: Bundle,
+  restrictions: Restrictions,
+  dialogue: Dialogue,
+) {
+  const setup = await adapter.loadSetup();
+  installBundle(bundle, MANAGED_HOME, "everyone");
+  const target = { url, command: [...hookCommand(MANAGED_HOME, adapter.name), "--server", url] };
+  return applyWithReceipt(managedDesk(adapter, dialogue), (bench) =>
+    setup.installManaged(target, restrictions, bench),
+  );
+}
+
+export async function unmanageAgent(adapter: Adapter, dialogue: Dialogue): Promise<void> {
+  await undoFromReceipt(managedDesk(adapter, dialogue), (await adapter.loadSetup()).uninstallManaged);
+  forgetAgent(adapter, MANAGED_HOME);
+}
+
+/** The bundle goes with the last agent. */
+function forgetAgent({ name }: Adapter, home: string): void {
+  rmSync(agentFolder(name, home), { recursive: true, force: true });
+  if (namesIn(join(home, "agents")).length > 0) return;
+  for (const link of commandLinks())
+    if (attempt(() => readlinkSync(link)) === launcherPath(home)) rmSync(link);
+  for (const part of ["agents", "bundle", "bin"]) rmSync(join(home, part), { recursive: true, force: true });
+  attempt(() => rmdirSync(home));
+}
+
+const commandLinks = () => [".local/bin", "bin"].map((folder) => join(homedir(), folder, "countersign"));
+
+/** Links the command into a personal folder that is on the PATH, if there is one. Gives the way to run it. */
+export function offerCommand(): string {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const onPath = folders.map((folder) => join(folder, "countersign"));
+  if (onPath.some((path) => readText(path) !== undefined)) return "countersign";
+  const link = commandLinks().find((path) => onPath.includes(path));
+  const isLinked = link && attempt(() => symlinkSync(launcherPath(), link) ?? true);
+  return isLinked ? "countersign" : "~/.countersign/bin/countersign";
+}

@@ -1,0 +1,67 @@
+import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { v7 as uuid } from "uuid";
+import type { Adapter } from "../adapter";
+import { messageOf } from "../client/failure";
+import { RuleCache } from "../hook/rule-cache";
+import { digestOf } from "../hook/session";
+import { type Connection, readConnection } from "../machine/connection";
+import { agentFolder } from "../machine/home";
+import { repositoryAt } from "../machine/repository";
+import { broken, type Finding, ok, warning } from "./setup";
+import { machineNameAt, patientClient } from "./sign-in";
+
+/** Follows a call's way from the agent to the server and back, and names each link that is broken. */
+export async function examine(adapter: Adapter, root: string): Promise<Finding[]> {
+  const { findings, command } = await (await adapter.loadSetup()).diagnose(root);
+  const connection = readConnection(adapter.name);
+  const mend = `Run \`countersign connect ${adapter.name} --url ${connection?.url ?? "URL"}\`.`;
+  if (!connection) return [...findings, broken(`No token is saved. ${mend}`)];
+
+  try {
+    findings.push(ok(`${connection.url} knows this machine as ${await machineNameAt(connection)}.`));
+  } catch (error) {
+    const cause = messageOf(error);
+    return [...findings, broken(cause.includes("cannot be reached") ? cause : `${cause} ${mend}`)];
+  }
+  if (command) findings.push(roundTrip(adapter, command, root, mend));
+  return [...findings, ...(await cautions(connection))];
+}
+
+/** Starts the hook as the agent would. Only a reply from the server can put its rules' tag in the cache. */
+function roundTrip(adapter: Adapter, [program = "", ...args]: string[], root: string, mend: string): Finding {
+  const sessionId = `doctor-${uuid()}`;
+  const cache = new RuleCache(adapter.name, repositoryAt(root));
+  cache.markStale();
+  const call = { tool_name: "CountersignDoctor", tool_input: {}, tool_use_id: sessionId };
+  const input = JSON.stringify({ hook_event_name: "PreToolUse", session_id: sessionId, cwd: root, ...call });
+  const start = Date.now();
+  const run = spawnSync(program, args, { input, encoding: "utf8", timeout: 15_000 });
+  const elapsed = Date.now() - start;
+  const ending = JSON.stringify({ hook_event_name: "SessionEnd", session_id: sessionId, cwd: root });
+  spawnSync(program, args, { input: ending, timeout: 15_000 });
+  rmSync(join(agentFolder(adapter.name), "sessions", digestOf(sessionId)), { recursive: true, force: true });
+
+  if (cache.tag()) return ok(`A test call went through the hook to the server and back in ${elapsed} ms.`);
+  const words =
+    run.error?.message ?? (run.stderr.match(/^\w*Error.*/m)?.[0] || run.stderr.trim() || run.stdout);
+  return broken(`The hook did not reach the server${words ? `: ${words}` : "."} ${mend}`);
+}
+
+async function cautions(connection: Connection): Promise<Finding[]> {
+  const { protocol, hostname } = new URL(connection.url);
+  const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
+  const served = (await patientClient(connection)
+    .call("/install/version")
+    .catch(() => undefined)) as { version: string } | undefined;
+  const texts = [
+    isLocal &&
+      "The server is on this machine. An agent that runs as the server's user can reach its files and approve for itself.",
+    !isLocal && protocol === "http:" && "The token travels unencrypted. Serve Countersign over HTTPS.",
+    served &&
+      served.version !== connection.bundle &&
+      `The server has another version of the hooks. Run \`curl -fsSL ${connection.url}/api/v1/install | node\`.`,
+  ];
+  return texts.flatMap((text) => (text ? [warning(text)] : []));
+}

@@ -1,0 +1,73 @@
+import { HOOK_TIMEOUT_SECONDS, REPORT_TIMEOUT_SECONDS } from "../hook/timeouts";
+import { parseSettings, removeJson, setJson, valueAt } from "./json-edits";
+
+// The `hooks` section, which has one shape in Claude Code and Codex.
+
+export interface Handler {
+  type: "command";
+  command: string;
+  args?: string[];
+  timeout: number;
+  statusMessage?: string;
+  onFailure?: "block";
+}
+
+/** By event. */
+export type Handlers = Record<string, Handler>;
+
+export const DECIDING_EVENTS = ["PreToolUse", "PermissionRequest"];
+
+export function handlersFor(
+  start: Pick<Handler, "command" | "args">,
+  url: string,
+  reported: string[],
+): Handlers {
+  const reporting: Handler = { type: "command", ...start, timeout: REPORT_TIMEOUT_SECONDS };
+  // Without `onFailure`, both agents run the call when its hook dies.
+  const deciding: Handler = {
+    ...reporting,
+    timeout: HOOK_TIMEOUT_SECONDS,
+    statusMessage: `Waiting for Countersign at ${url}`,
+    onFailure: "block",
+  };
+  return Object.fromEntries([
+    ...DECIDING_EVENTS.map((event) => [event, deciding]),
+    ...reported.map((event) => [event, reporting]),
+  ]);
+}
+
+export const isOurs = (handler: Partial<Handler> | null | undefined): boolean =>
+  /countersign\/bundle\/hook\.cjs/i.test([handler?.command, handler?.args].flat().join(" "));
+
+/** Each of our handlers in a settings file, with its path. */
+export function ourHandlers(settings: unknown) {
+  return Object.entries(valueAt(settings, ["hooks"]) ?? {}).flatMap(([event, groups]) =>
+    listOf(groups).flatMap((group, groupIndex) =>
+      listOf(valueAt(group, ["hooks"]))
+        .map((handler, index) => ({
+          event,
+          handler: handler as Handler,
+          path: ["hooks", event, groupIndex, "hooks", index],
+        }))
+        .filter(({ handler }) => isOurs(handler)),
+    ),
+  );
+}
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** Ours go last, or stay where they are: Codex's trust in a hook is tied to its position. */
+export function addHandlers(text: string, handlers: Handlers): string {
+  return Object.entries(handlers).reduce((current, [event, handler]) => {
+    const settings = parseSettings(current);
+    const existing = ourHandlers(settings).find((found) => found.event === event);
+    if (existing) return setJson(current, existing.path, handler);
+    const groups = valueAt(settings, ["hooks", event]) ?? [];
+    if (!Array.isArray(groups)) throw new Error(`"hooks.${event}" is not a list.`);
+    if (groups.length === 0) return setJson(current, ["hooks", event], [{ hooks: [handler] }]);
+    return setJson(current, ["hooks", event, groups.length], { hooks: [handler] });
+  }, text);
+}
+
+export const removeHandlers = (text: string): string =>
+  ourHandlers(parseSettings(text)).reduceRight((current, { path }) => removeJson(current, path), text);

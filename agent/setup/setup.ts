@@ -1,0 +1,55 @@
+import type { Draft } from "./draft";
+
+/** How a setup talks to the person who runs it. */
+export interface Dialogue {
+  say(line: string): void;
+  /** False when nobody is there to answer. */
+  confirm(question: string): Promise<boolean>;
+}
+
+/** What the hooks run, and where they report. */
+export interface Target {
+  url: string;
+  /** The program and its arguments. */
+  command: string[];
+}
+
+/** Settings that `connect` changed, by key. */
+export type Replaced = Record<string, { earlier?: unknown; ours: unknown }>;
+
+export interface Workbench {
+  draft: Draft;
+  dialogue: Dialogue;
+  replaced: Replaced;
+}
+
+export interface Restrictions {
+  approvalPolicies?: string[];
+  sandboxModes?: string[];
+}
+
+export interface Finding {
+  level: "ok" | "warning" | "broken";
+  text: string;
+}
+
+export interface Diagnosis {
+  findings: Finding[];
+  /** The hook as the agent would start it, for the round trip. */
+  command?: string[];
+}
+
+/** Puts one agent's hooks in place. Every change goes through the draft, so that a failure leaves none. */
+export interface Setup {
+  isInstalled(): boolean;
+  hasManagedHooks(): boolean;
+  install(target: Target, bench: Workbench): Promise<void>;
+  uninstall(bench: Workbench): Promise<void>;
+  installManaged(target: Target, restrictions: Restrictions, bench: Workbench): Promise<void>;
+  uninstallManaged(bench: Workbench): Promise<void>;
+  diagnose(root: string): Promise<Diagnosis>;
+}
+
+export const ok = (text: string): Finding => ({ level: "ok", text });
+export const warning = (text: string): Finding => ({ level: "warning", text });
+export const broken = (text: string): Finding => ({ level: "broken", text });

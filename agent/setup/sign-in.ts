@@ -1,0 +1,36 @@
+import type { Principal } from "@/core/wire/principal";
+import { Client } from "../client/client";
+import { isCallFailure, isOutage } from "../client/failure";
+import type { Endpoint } from "../client/http";
+import { savedConnections } from "../machine/connection";
+import { pair } from "./pairing";
+import type { Dialogue } from "./setup";
+
+/** A person is watching, and a slow answer is better than none. */
+export const patientClient = (endpoint: Endpoint) => new Client(endpoint, { silenceMs: 15_000 });
+
+/** The name of the machine that the token belongs to. Throws a sentence that names what is wrong. */
+export async function machineNameAt(endpoint: Endpoint): Promise<string> {
+  const principal = (await patientClient(endpoint)
+    .call("/me")
+    .catch((error) => {
+      if (!isCallFailure(error) || isOutage(error)) throw unreachable(endpoint.url, error);
+      throw new Error(
+        `${endpoint.url} refuses the token, which may have been revoked: ${(error as Error).message}`,
+      );
+    })) as Principal | undefined;
+  if (principal?.kind === "machine") return principal.name;
+  throw new Error("That is not an agent's token. An agent must never hold a token that can approve.");
+}
+
+const unreachable = (url: string, error: Error) => new Error(`${url} cannot be reached: ${error.message}`);
+
+/** A token that is saved and still works, or else a new one. */
+export async function obtainToken(url: string, dialogue: Dialogue, name?: string): Promise<string> {
+  for (const saved of savedConnections().filter((connection) => connection.url === url)) {
+    if (await machineNameAt(saved).catch(() => undefined)) return saved.token;
+  }
+  return pair(patientClient({ url }), dialogue, name).catch((error) => {
+    throw isOutage(error) ? unreachable(url, error) : error;
+  });
+}

@@ -1,0 +1,74 @@
+import type { Adapter } from "@/agent/adapter";
+import { adapterNamed, adapters } from "@/agent/adapters";
+import { messageOf } from "@/agent/client/failure";
+import { parseServerUrl, parseToken, savedConnections } from "@/agent/machine/connection";
+import { ownBundle } from "@/agent/setup/bundle";
+import { connectAgent, manageAgent, offerCommand } from "@/agent/setup/connect";
+import type { Restrictions } from "@/agent/setup/setup";
+import { machineNameAt, obtainToken } from "@/agent/setup/sign-in";
+import { terminalDialogue } from "../dialogue";
+import { actAsInvoker, requireRoot } from "../managed";
+
+interface Options extends Restrictions {
+  url?: string;
+  token?: string;
+  name?: string;
+  yes?: boolean;
+  managed?: boolean;
+}
+
+const WHAT_IS_SENT = `The server receives your prompts, each tool call's command or paths, the agent's own rules and, for a call
+that needs a decision, its whole input and the files that it edits. It never receives the environment or a tool's output.`;
+
+export async function connect(names: string[], options: Options): Promise<void> {
+  if (options.managed) requireRoot();
+  else if (options.approvalPolicies || options.sandboxModes) throw new Error("Restrictions need --managed.");
+  const chosen =
+    names.length > 0 ? names.map(adapterNamed) : options.managed ? adapters : await installedAgents();
+  const dialogue = terminalDialogue(options.yes);
+  const bundle = ownBundle();
+
+  const backToRoot = options.managed ? actAsInvoker() : undefined;
+  const given = options.url ?? savedConnections()[0]?.url;
+  if (!given) throw new Error("Give the server's address with --url.");
+  const url = parseServerUrl(given);
+  const token =
+    options.token === undefined ? await obtainToken(url, dialogue, options.name) : parseToken(options.token);
+  const machine = await machineNameAt({ url, token });
+
+  if (backToRoot) {
+    backToRoot();
+    for (const adapter of chosen) {
+      const files = await manageAgent(adapter, url, bundle, options, dialogue);
+      console.log(`${adapter.title}'s hooks are managed for every user. ${describeChanges(files)}`);
+    }
+    actAsInvoker();
+  }
+
+  let isAnyConnected = false;
+  for (const adapter of chosen) {
+    try {
+      const files = await connectAgent(adapter, { url, token, bundle: bundle.version }, bundle, dialogue);
+      console.log(`${adapter.title} is connected to ${url} as ${machine}. ${describeChanges(files)}`);
+      isAnyConnected = true;
+    } catch (error) {
+      console.error(`countersign: ${adapter.title} was not connected. ${messageOf(error)}`);
+      process.exitCode = 1;
+    }
+  }
+  if (!isAnyConnected) return;
+  const command = offerCommand();
+  console.log(`\n${WHAT_IS_SENT}\n\nRestart any agent that is running.`);
+  console.log(`  ${command} doctor      checks the connection\n  ${command} disconnect  undoes all of this`);
+}
+
+const describeChanges = (files: string[]) =>
+  files.length > 0 ? `Changed: ${files.join(", ")}` : "No settings needed changing.";
+
+async function installedAgents(): Promise<Adapter[]> {
+  const found: Adapter[] = [];
+  for (const adapter of adapters) if ((await adapter.loadSetup()).isInstalled()) found.push(adapter);
+  if (found.length > 0) return found;
+  const titles = adapters.map(({ title }) => title).join(" or ");
+  throw new Error(`No agent was found on this machine. Install ${titles} first.`);
+}

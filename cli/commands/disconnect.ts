@@ -1,0 +1,29 @@
+import { existsSync } from "node:fs";
+import { adapterNamed, adapters } from "@/agent/adapters";
+import { agentFolder, MANAGED_HOME } from "@/agent/machine/home";
+import { disconnectAgent, unmanageAgent } from "@/agent/setup/connect";
+import { terminalDialogue } from "../dialogue";
+import { actAsInvoker, requireRoot } from "../managed";
+
+export async function disconnect(names: string[], { managed }: { managed?: boolean }): Promise<void> {
+  if (managed) requireRoot();
+  const home = managed ? MANAGED_HOME : undefined;
+  const chosen =
+    names.length > 0
+      ? names.map(adapterNamed)
+      : adapters.filter(({ name }) => existsSync(agentFolder(name, home)));
+  if (chosen.length === 0) return console.log("No agent is connected.");
+
+  // The bundle that is running may be about to be removed.
+  for (const adapter of chosen) await adapter.loadSetup();
+  const dialogue = terminalDialogue();
+  if (managed) {
+    for (const adapter of chosen) await unmanageAgent(adapter, dialogue);
+    actAsInvoker();
+  }
+  for (const adapter of chosen) {
+    await disconnectAgent(adapter, dialogue);
+    console.log(`${adapter.title} is disconnected. Restart it if it is running.`);
+  }
+  console.log("The token is gone from this machine, and works until it is revoked in the dashboard.");
+}

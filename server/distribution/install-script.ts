@@ -1,0 +1,33 @@
+/** What `curl -fsSL URL/api/v1/install | node` runs. It is short, so that it can be read first. */
+export const installScript = (url: string) => `// Connects the coding agents on this machine to Countersign.
+// Arguments for \`countersign connect\` go after a dash: … | node - codex --yes
+const url = ${JSON.stringify(url)};
+
+async function install() {
+  if (parseInt(process.versions.node) < 20) throw new Error("Node 20 or later is needed.");
+  const { spawnSync } = await import("node:child_process");
+  const { mkdtempSync, rmSync, writeFileSync } = await import("node:fs");
+  const { tmpdir } = await import("node:os");
+  const { basename, join } = await import("node:path");
+
+  const response = await fetch(url + "/api/v1/install/bundle");
+  if (!response.ok) throw new Error(url + " answered with HTTP status " + response.status + ".");
+  const bundle = await response.text();
+
+  const folder = mkdtempSync(join(tmpdir(), "countersign-"));
+  process.on("SIGINT", () => {}); // Ctrl-C ends the command below, and the folder is still removed.
+  try {
+    const files = { ...JSON.parse(bundle).files, "bundle.json": bundle };
+    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, basename(name)), text);
+    const command = [join(folder, "countersign.cjs"), "connect", "--url", url, ...process.argv.slice(2)];
+    process.exitCode = spawnSync(process.execPath, command, { stdio: "inherit" }).status === 0 ? 0 : 1;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+install().catch((error) => {
+  console.error("countersign: " + (error.cause ? url + " cannot be reached: " + error.cause.message : error.message));
+  process.exitCode = 1;
+});
+`;

@@ -1,0 +1,53 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { route } from "@/server/http/route";
+import { packageRoot } from "@/server/package-root";
+import { installScript } from "./install-script";
+
+let bundle: { text: string; version: string } | undefined;
+
+export async function agentBundle(): Promise<{ text: string; version: string }> {
+  if (!bundle) {
+    const text = await readFile(join(packageRoot, "dist/agent/bundle.json"), "utf8");
+    bundle = { text, version: JSON.parse(text).version };
+  }
+  return bundle;
+}
+
+const served = (text: string, type: string) =>
+  new Response(text, { headers: { "content-type": `${type}; charset=utf-8`, "cache-control": "no-store" } });
+
+/** A server with no public address that listens on every interface is known only by the name it was called by. */
+function addressFor(publicUrl: string, request: Request): string {
+  const isUnnamed = ["127.0.0.1", "localhost", "0.0.0.0", "[::1]", "[::]"].includes(
+    new URL(publicUrl).hostname,
+  );
+  return isUnnamed ? new URL(request.url).origin : publicUrl;
+}
+
+export const distributionRoutes = [
+  route({
+    method: "GET",
+    path: "/install",
+    summary: "A Node script that fetches the agent bundle and connects this machine's agents",
+    access: "public",
+    handle: ({ service, request }) =>
+      served(installScript(addressFor(service.config.publicUrl, request)), "text/plain"),
+  }),
+  route({
+    method: "GET",
+    path: "/install/bundle",
+    summary: "The files that run on an agent's machine, as {version, files}",
+    access: "public",
+    handle: async () => served((await agentBundle()).text, "application/json"),
+  }),
+  route({
+    method: "GET",
+    path: "/install/version",
+    summary: "The version of the agent bundle",
+    access: "public",
+    response: z.object({ version: z.string() }),
+    handle: async () => ({ version: (await agentBundle()).version }),
+  }),
+];
