@@ -7,6 +7,8 @@ import { plural } from "./plural";
 const LINE_WEIGHT = 50;
 const MARK_WEIGHT = 20;
 const PREVIEW_WEIGHT = 5000;
+// Far more than a preview holds, so that a secret which begins in the preview also ends in the opening.
+const OPENING_WEIGHT = 100_000;
 const PAGE_WEIGHT = 1_000_000;
 const MAX_LINE_LENGTH = 2000;
 const MAX_BLANK_LINES = 3;
@@ -64,4 +66,20 @@ export const pagesOf = (blocks: Block[]): Block[][] => [...splitByWeight(blocks,
 export function previewOf(blocks: Block[]): { blocks: Block[]; whole: boolean } {
   const [first = [], second] = splitByWeight(blocks, PREVIEW_WEIGHT);
   return { blocks: first, whole: second === undefined };
+}
+
+/** The start of raw blocks: plenty to make a preview from. Unchanged lines are free, since they get folded. */
+export function openingOf(blocks: Block[]): { blocks: Block[]; whole: boolean } {
+  let left = OPENING_WEIGHT;
+  for (const [blockIndex, block] of blocks.entries()) {
+    for (const [index, line] of block.lines.entries()) {
+      const weight = line.kind === "context" ? 0 : LINE_WEIGHT + line.text.length;
+      if (weight > left) {
+        const lines = [...block.lines.slice(0, index), { ...line, text: line.text.slice(0, left) }];
+        return { blocks: [...blocks.slice(0, blockIndex), { ...block, lines }], whole: false };
+      }
+      left -= weight;
+    }
+  }
+  return { blocks, whole: true };
 }

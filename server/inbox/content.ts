@@ -3,7 +3,7 @@ import { foldUnchanged } from "@/core/card/diff";
 import { emphasiseChanges } from "@/core/card/emphasis";
 import { allBlocks } from "@/core/card/lay-out";
 import { textBlock } from "@/core/card/layout";
-import { pagesOf, previewOf } from "@/core/card/pages";
+import { openingOf, pagesOf, previewOf } from "@/core/card/pages";
 import { Problem } from "@/core/problem";
 import { couldRun } from "@/server/secrets/could-run";
 import { findSecrets } from "@/server/secrets/find";
@@ -37,7 +37,7 @@ function makeShowable(block: Block, { reveal, unfold }: View) {
     block: { ...block, label: caption(block.label), note: caption(block.note), lines },
     folds: lines.length < all.length,
     masks,
-    masksCode: masks && block.runs === true && secrets.some((secret) => couldRun(text, secret)),
+    masksCode: masks && block.runs === true && couldRun(text, secrets),
   };
 }
 
@@ -48,31 +48,43 @@ function blocksOf({ layout, claim, record: { submission } }: Examined): Block[] 
   ];
 }
 
-function select(blocks: Block[], page: number | undefined) {
-  if (page === undefined) {
-    const preview = previewOf(blocks);
-    // Its pages are counted once one is opened.
-    return { blocks: preview.blocks, page: preview.whole ? 1 : undefined, pageCount: 1 };
-  }
-  const pages = pagesOf(blocks);
-  const selected = pages[page - 1];
-  if (!selected) throw new Problem("invalid", `page: must be at most ${pages.length}`);
-  return { blocks: selected, page, pageCount: pages.length };
+function describe(made: ReturnType<typeof makeShowable>[], examined: Examined, { reveal }: View) {
+  const masks = made.some(({ masks }) => masks);
+  const mustReveal = masks && (examined.runsUnseenCode || made.some(({ masksCode }) => masksCode));
+  const secrets: Content["secrets"] = mustReveal ? "must-reveal" : masks ? "masked" : "none";
+  return {
+    foldsUnchangedLines: made.some(({ folds }) => folds),
+    secrets: reveal ? "revealed" : secrets,
+  } as const;
+}
+
+/** Only what a preview could show is worked on, since every open inbox asks for previews. */
+function previewContent(blocks: Block[], view: View) {
+  const opening = openingOf(blocks);
+  const made = opening.blocks.map((block) => makeShowable(block, view));
+  const preview = previewOf(made.map(({ block }) => block));
+  // Its pages are counted once one is opened.
+  return { made, shown: preview.blocks, page: opening.whole && preview.whole ? 1 : undefined, pageCount: 1 };
+}
+
+function pageContent(blocks: Block[], view: View, page: number) {
+  const made = blocks.map((block) => makeShowable(block, view));
+  const pages = pagesOf(made.map(({ block }) => block));
+  const shown = pages[page - 1];
+  if (!shown) throw new Problem("invalid", `page: must be at most ${pages.length}`);
+  return { made, shown, page, pageCount: pages.length };
 }
 
 export function contentOf(examined: Examined, view: View): Content {
-  const made = blocksOf(examined).map((block) => makeShowable(block, view));
-  const selection = select(
-    made.map(({ block }) => block),
-    view.page,
-  );
-  const masks = made.some(({ masks }) => masks);
-  const mustReveal = masks && (examined.runsUnseenCode || made.some(({ masksCode }) => masksCode));
+  const blocks = blocksOf(examined);
+  const { made, shown, page, pageCount } = view.page
+    ? pageContent(blocks, view, view.page)
+    : previewContent(blocks, view);
   return {
-    ...selection,
-    blocks: highlight(selection.blocks).map((block) => ({ ...block, lines: emphasiseChanges(block.lines) })),
-    lineCount: made.reduce((sum, { block }) => sum + block.lines.length, 0),
-    foldsUnchangedLines: made.some(({ folds }) => folds),
-    secrets: view.reveal ? "revealed" : mustReveal ? "must-reveal" : masks ? "masked" : "none",
+    ...describe(made, examined, view),
+    blocks: highlight(shown).map((block) => ({ ...block, lines: emphasiseChanges(block.lines) })),
+    page,
+    pageCount,
+    lineCount: blocks.reduce((sum, { lines }) => sum + lines.length, 0),
   };
 }

@@ -79,6 +79,11 @@ test("4 MB of input comes as a preview that says so, and as pages that hold all 
   expect((await get(`/cards/${card.id}/content?page=99`)).status).toBe(422);
 });
 
+test("a preview that is short only because blanks were counted does not pass for the whole", async () => {
+  const { content } = await cardFor(`ls${" ".repeat(200_000)}; make clean`);
+  expect(content.page).toBeUndefined();
+});
+
 test("highlighting changes no text and splits no mark", async () => {
   const { content } = await cardFor(`for f in "$@"; do echo 12\0\0 $(cat "$f") # note\ndone`);
   for (const { text, tokens } of content.blocks[0].lines) {

@@ -34,7 +34,7 @@ function* reportedBySecretlint(content: string): Generator<Secret> {
 
 // Each of these captures only characters that no shell or language treats as syntax.
 const PASSWORD_IN_ADDRESS = /:\/\/[^\s:/@]{0,200}:([\w%+=.,~!^-]{1,200})@/dg;
-const KEY_MATERIAL = /(?<![\w+/=-])([\w+/=-]{16,})/dg;
+const KEY_MATERIAL = /(?<![\w+/=-])([\w+/=-]{16,4000})/dg;
 const BEARER_TOKEN = /\bBearer ((?=[\w.-]{0,200}\d)[\w.-]{16,4000})/dg;
 const NAMED_VALUE =
   /(?:TOKEN|SECRET|PASSWORD|API_KEY|ACCESS_KEY)=["']?((?=[\w-]{0,200}\d)[\w-]{12,200})(?=["'\s;]|$)/dg;

@@ -46,5 +46,5 @@ test.each([
 ])("in %j, whether a masked value could run is %s", (command, expected) => {
   const secrets = findSecrets(command);
   expect(secrets).not.toEqual([]);
-  expect(secrets.some((secret) => couldRun(command, secret))).toBe(expected);
+  expect(couldRun(command, secrets)).toBe(expected);
 });
