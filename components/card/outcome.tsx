@@ -26,8 +26,8 @@ export function Outcome({ standing }: { standing: Standing }) {
       )}
       {standing.endedAt && (
         <p className="text-[13px]">
-          {delivery && `${delivery} · `}
           <RelativeTime time={standing.endedAt} />
+          {delivery && ` · ${delivery}`}
         </p>
       )}
     </div>

@@ -16,7 +16,8 @@ export function RequestRow({ request }: { request: Summary }) {
       title={
         <span className="flex items-start justify-between gap-3">
           <code className="as-written min-w-0 text-[13px]/5">
-            <Marked text={request.gist || request.title} />
+            {request.kind !== "command" && <span className="font-sans text-muted">{request.title}: </span>}
+            <Marked text={request.gist} />
           </code>
           <Badge tone={tone}>{label}</Badge>
         </span>

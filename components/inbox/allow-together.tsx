@@ -34,14 +34,14 @@ export function AllowTogether({ routine, onAnswer, onClose }: Props) {
     <Dialog open title="Low-risk requests" onClose={onClose}>
       <ul className="space-y-3 wrap-anywhere">
         {cards.map((card) => (
-          <li key={card.id}>
+          <li key={card.id} className="space-y-2 border-t pt-3">
             <Checkbox
               checked={chosen.includes(card)}
               onChange={() => toggle(card)}
               label={
                 <>
                   <span className="font-medium">{card.title}</span>{" "}
-                  <span className="text-[13px] text-muted">
+                  <span className="block text-[13px] text-muted">
                     <Marked text={describeSource(card)} />
                   </span>
                 </>

@@ -16,7 +16,7 @@ const choices = [
 
 export function FilterBar({ requests, filter, onChange }: Props) {
   return (
-    <search className="mb-4 grid grid-cols-3 gap-2 md:grid-cols-5">
+    <search className="mb-4 grid grid-cols-[3fr_4fr_3fr] gap-2 md:grid-cols-5">
       <Input
         autoFocus
         type="search"

@@ -41,9 +41,10 @@ export const describeSource = ({ agent, machine, project }: Summary): string =>
   `${agents.get(agent) ?? agent} on ${machine} · ${project}`;
 
 export function describeStep(step: Step): string {
+  const name = step.stage === "rule" && step.verdict === "pass" ? "the rules" : nameOf(step);
   const version = step.policyVersion ? ` (policy version ${step.policyVersion})` : "";
   const time = step.stage === "human" ? "" : ` in ${Math.max(1, Math.round(step.ms))} ms`;
-  const who = step.stage === "human" ? step.name : nameOf(step).replace(/^./, (first) => first.toUpperCase());
+  const who = step.stage === "human" ? name : name.replace(/^./, (first) => first.toUpperCase());
   return `${who}${version} ${verdicts[step.verdict]}${time}.${step.detail ? ` ${step.detail}` : ""}`;
 }
 

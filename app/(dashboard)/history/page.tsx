@@ -32,12 +32,13 @@ export default async function HistoryPage({
   return (
     <>
       <PageHeader title="History" />
-      <nav aria-label="Outcome" className="mb-3 flex flex-wrap gap-1">
+      <nav aria-label="Outcome" className="mb-3 flex flex-wrap justify-between md:justify-start md:gap-1">
         {outcomes.map((outcome) => (
           <ButtonLink
             key={outcome.status}
             href={`/history?status=${outcome.status}`}
             size="small"
+            className="min-w-10 max-md:px-1.5"
             variant={outcome.status === status ? "secondary" : "quiet"}
             aria-current={outcome.status === status ? "true" : undefined}
           >
