@@ -1,4 +1,5 @@
 import { Problem } from "@/core/problem";
+import type { Database } from "@/server/database/client";
 import type { Service } from "@/server/service";
 import type { Seal } from "../seal/seal";
 import { sealerOf } from "../seal/sealer";
@@ -19,6 +20,24 @@ async function waypointAt(size: number, tree: TiledTree, { key, checkpoint }: Se
 const endOfStretch = (after: number, end: number) =>
   Math.min(end, after - (after % WAYPOINT_INTERVAL) + WAYPOINT_INTERVAL);
 
+/** Starts on the next item while the caller is busy with this one. */
+async function* readingAhead<Item>(items: AsyncGenerator<Item>): AsyncGenerator<Item> {
+  for (let coming = items.next(); ; ) {
+    const { done, value } = await coming;
+    if (done) return;
+    coming = items.next();
+    // It is reported when its turn comes, or never if the caller has left.
+    coming.catch(() => {});
+    yield value;
+  }
+}
+
+async function* stretchesBetween(database: Database, start: number, end: number) {
+  for (let after = start; after < end; after = endOfStretch(after, end)) {
+    yield { after, entries: await entriesBetween(database, after, endOfStretch(after, end)) };
+  }
+}
+
 /** Gives the lines of a run of entries, and then whether any of them lacked its content. */
 async function* linesBetween(
   { database }: Service,
@@ -28,12 +47,11 @@ async function* linesBetween(
 ): AsyncGenerator<string, boolean> {
   const tree = storedTree(database.prisma);
   let lacksContent = false;
-  for (let after = start; after < end; after = endOfStretch(after, end)) {
+  for await (const { after, entries } of readingAhead(stretchesBetween(database, start, end))) {
     if (after > 0 && after % WAYPOINT_INTERVAL === 0) yield await waypointAt(after, tree, seal);
-    const entries = await entriesBetween(database, after, endOfStretch(after, end));
     for await (const lines of entryLines(database, tree, entries)) {
       lacksContent ||= lines.some((line) => line.lacksContent);
-      yield `${lines.map(formatEntryLine).join("\n")}\n`;
+      yield lines.map((line) => `${formatEntryLine(line)}\n`).join("");
     }
   }
   return lacksContent;

@@ -44,12 +44,14 @@ export const erasureOf = ({ type, data }: AuditEntry): Erasure | undefined =>
     ? { requests: data.requests, positions: data.positions }
     : undefined;
 
+const TIME = /^\d{4}-\d\d-\d\dT[\d:.]{12}Z$/;
+
 /** Undefined for what is not an entry at all, which only tampering can have put in the log. */
 export function parseEntry(body: string): AuditEntry | undefined {
   try {
     const entry = JSON.parse(body);
     const whole = typeof entry.type === "string" && entry.actor?.name !== undefined && entry.data;
-    return whole && !Number.isNaN(Date.parse(entry.at)) ? entry : undefined;
+    return whole && TIME.test(entry.at) ? entry : undefined;
   } catch {
     return undefined;
   }
@@ -63,18 +65,15 @@ export function formatEntryLine({ position, hash, body, content }: EntryLine): s
 const ENTRY_START = /^\{"position":([1-9]\d{0,14}),"hash":"([^"]{44})","entry":/;
 // A salt has no brace, and content starts with one, so no text can be moved from the one to the other.
 const CONTENT_START = /,"salt":"([\w+/=-]+)","content":(?=\{)/y;
-const [QUOTE, BACKSLASH, OPENING_BRACE, CLOSING_BRACE] = Buffer.from('"\\{}');
+const THROUGH_NEXT_BRACE = /[^"{}]*(?:"[^"\\]*(?:\\.[^"\\]*)*"[^"{}]*)*[{}]/y;
 
 /** Where the JSON object that opens at `start` ends. */
 function endOfObject(text: string, start: number): number {
-  let depth = 0;
-  let quoted = false;
-  for (let index = start; index < text.length; index++) {
-    const code = text.charCodeAt(index);
-    if (code === QUOTE) quoted = !quoted;
-    else if (quoted) index += code === BACKSLASH ? 1 : 0;
-    else if (code === OPENING_BRACE) depth++;
-    else if (code === CLOSING_BRACE && --depth === 0) return index + 1;
+  THROUGH_NEXT_BRACE.lastIndex = start;
+  for (let depth = 0; THROUGH_NEXT_BRACE.test(text); ) {
+    const end = THROUGH_NEXT_BRACE.lastIndex;
+    depth += text[end - 1] === "{" ? 1 : -1;
+    if (depth === 0) return end;
   }
   return text.length;
 }

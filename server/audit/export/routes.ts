@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import { LRUCache } from "lru-cache";
 import { authorise } from "@/core/access";
 import { Problem } from "@/core/problem";
@@ -25,16 +24,19 @@ const recordExport = ({ database }: Service, actor: Person, data: Record<string,
 /** A follower would otherwise be fed for ever on the entries of its own calls. */
 const recentFollowers = perService(() => new LRUCache<string, true>({ max: 1000, ttl: 60 * 60 * 1000 }));
 
-async function* encoded(pieces: AsyncIterable<string>): AsyncGenerator<Buffer> {
-  for await (const piece of pieces) if (piece) yield Buffer.from(piece);
-}
+/** Makes a piece only when the last has been taken, so a slow reader holds nothing in memory. */
+const streamOf = (pieces: AsyncGenerator<string>) =>
+  new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      const { done, value } = await pieces.next();
+      if (done) controller.close();
+      else controller.enqueue(Buffer.from(value));
+    },
+    cancel: async () => void (await pieces.return(undefined)),
+  });
 
-function download(name: string, type: string, body: string | AsyncIterable<string>, headers = {}): Response {
-  const stream =
-    typeof body === "string"
-      ? body
-      : (Readable.toWeb(Readable.from(encoded(body), { objectMode: false })) as ReadableStream);
-  return new Response(stream, {
+function download(name: string, type: string, body: string | AsyncGenerator<string>, headers = {}): Response {
+  return new Response(typeof body === "string" ? body : streamOf(body), {
     headers: {
       "content-type": type,
       "content-disposition": `attachment; filename="${name}"`,

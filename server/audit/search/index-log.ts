@@ -30,6 +30,9 @@ interface Standing {
   machineName: string;
 }
 
+/** An impossible date can only be tampering, which must not stop the index. */
+const timeOf = (at: string) => new Date(Date.parse(at) || 0);
+
 function threadsOf(entries: StoredEntry[]): Thread[] {
   const threads = new Map<string, Thread>();
   for (const { position, entry } of entries) {
@@ -86,7 +89,7 @@ function entryRow(position: number, entry: AuditEntry): IndexRow {
   const { at, type, actor, data } = entry;
   const tags = tagsOf({ kind: "entry", [actor.kind]: [actor.id, actor.name] });
   const text = searchText(type, actor.name, erasureOf(entry) ? data.reason : data);
-  return { at: new Date(at), sequence: position, kind: "entry", tags, text };
+  return { at: timeOf(at), sequence: position, kind: "entry", tags, text };
 }
 
 /** Indexes the next batch of the log, and gives how many entries that was. Needs the indexing lock. */
@@ -107,7 +110,7 @@ export async function indexLog(database: Database, transaction: Transaction): Pr
           ? describeRequest(request, standing)
           : { tags: tagsOf({ kind: "request" }), text: "" };
       return {
-        at: new Date(at),
+        at: timeOf(at),
         sequence: positions[0],
         kind: "request",
         requestId: id,

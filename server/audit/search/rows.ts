@@ -3,7 +3,7 @@ import type { Database, Transaction } from "@/server/database/client";
 
 /** A row of the search index. */
 export interface IndexRow {
-  at: Date | string;
+  at: Date;
   sequence: number;
   kind: HitKind;
   requestId?: string;
