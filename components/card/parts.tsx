@@ -36,7 +36,7 @@ function PartRow({ part }: { part: Part }) {
   );
 }
 
-export function Parts({ card: { parts, omittedParts } }: { card: Card }) {
+export function Parts({ card: { parts, omittedParts } }: { card: Pick<Card, "parts" | "omittedParts"> }) {
   if (parts.length === 0) return null;
   return (
     <ul aria-label="What the rules say of each part">

@@ -1,4 +1,4 @@
-import { Activity, History, Inbox, type LucideIcon, ScrollText } from "lucide-react";
+import { Activity, History, Inbox, type LucideIcon, Scale, ScrollText } from "lucide-react";
 import type { Permission } from "@/core/access";
 
 export interface Destination {
@@ -14,6 +14,7 @@ export const destinations: Destination[] = [
   { label: "Inbox", href: "/", icon: Inbox, needs: "read", group: "work" },
   { label: "Sessions", href: "/sessions", icon: Activity, needs: "read", group: "work" },
   { label: "History", href: "/history", icon: History, needs: "read", group: "work" },
+  { label: "Policy", href: "/policy", icon: Scale, needs: "read", group: "work" },
   { label: "Audit", href: "/audit", icon: ScrollText, needs: "read", group: "work" },
 ];
 

@@ -96,6 +96,7 @@ export interface Content {
 /** The ways to allow, besides once and as it is. */
 export interface Offers {
   session: boolean;
+  always: boolean;
   edit: boolean;
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MAX_RULE_LENGTH } from "../policy/schema";
-import { JsonObject, Name, storableText, Time } from "./text";
+import { JsonObject, Name, Time } from "./text";
 
 export const LayerKind = z.enum(["organisation", "team", "repository"]);
 export type LayerKind = z.infer<typeof LayerKind>;
@@ -44,13 +44,11 @@ export const PolicyDocument = VersionSummary.partial().extend({
 });
 export type PolicyDocument = z.infer<typeof PolicyDocument>;
 
-export const MAX_NOTE_LENGTH = 500;
-
 export const Draft = z.object({
   text: z.string(),
   /** The version that the author started from, 0 if there was none. */
   basedOn: z.int32().min(0),
-  note: storableText(MAX_NOTE_LENGTH).optional(),
+  note: Name.optional(),
 });
 export type Draft = z.infer<typeof Draft>;
 
@@ -64,6 +62,8 @@ export const Checked = z.object({
   errors: z.array(Remark),
   warnings: z.array(Remark),
   hooks: z.array(z.object({ name: z.string(), url: z.string() })),
+  /** Those that this layer, or one above it, limits its allow rules to. */
+  machines: z.array(z.string()),
 });
 export type Checked = z.infer<typeof Checked>;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MAX_MESSAGE_LENGTH } from "../limits";
+import { AlwaysAllow } from "./policy";
 import { PasskeyProof } from "./reviews";
 import { Moment, Session } from "./submission";
 import { Id, JsonObject, Time } from "./text";
@@ -74,6 +75,8 @@ export const Decision = z.object({
   scope: z.enum(["once", "session"]).optional(),
   /** With an allow: run this command instead. Only where the agent sent `facts.takesUpdatedInput`. */
   command: z.string().min(1).optional(),
+  /** With an allow: also save these rules, so that its like is not asked again. */
+  always: AlwaysAllow.optional(),
   /** With an allow, where a review rule asks for one. */
   passkey: PasskeyProof.optional(),
   /** An admin's reason for allowing without the approvals, where the review rule permits that. */

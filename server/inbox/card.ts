@@ -52,7 +52,7 @@ export async function cardOf(service: Service, record: RequestRecord, view: View
     recentCalls: activity.calls.map((call) => describeCall(call, record.submission.session)),
     origin: originOf(record),
     reviews,
-    offers: judgement ? offersOf(record, judgement) : { session: false, edit: false },
+    offers: judgement ? offersOf(record, judgement) : { session: false, always: false, edit: false },
     routine: summary.risk === "low" && showsEverything && !record.progress.needsPerson,
   };
 }

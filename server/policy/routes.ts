@@ -2,11 +2,12 @@ import { stringify } from "yaml";
 import { z } from "zod";
 import { checkPolicy, parsePolicy } from "@/core/policy/parse";
 import { Policy } from "@/core/policy/schema";
+import { ORGANISATION } from "@/core/policy/scope";
 import { Problem } from "@/core/problem";
 import { JsonObject, Name } from "@/core/wire/text";
 import { route } from "@/server/http/route";
 import { rulesFor } from "./rules";
-import { latestVersion, ORGANISATION, policyOrRefuse, savePolicy } from "./store";
+import { policyOrRefuse, readPolicy, savePolicy } from "./store";
 
 const withVersion = (policy: Policy, version: number) =>
   Response.json(policy, { headers: { etag: `"${version}"`, "cache-control": "no-store" } });
@@ -32,8 +33,8 @@ export const policyRoutes = [
     access: "read",
     response: Policy,
     async handle({ service }) {
-      const latest = await latestVersion(service, ORGANISATION);
-      return withVersion(policyOrRefuse(parsePolicy(latest?.text ?? "")), latest?.version ?? 0);
+      const { text, version } = await readPolicy(service, ORGANISATION);
+      return withVersion(policyOrRefuse(parsePolicy(text)), version);
     },
   }),
   route({
@@ -46,9 +47,7 @@ export const policyRoutes = [
     async handle({ service, principal, body, request }) {
       const text = stringify(policyOrRefuse(checkPolicy(body)), { lineWidth: 0 });
       const ifMatch = request.headers.get("if-match");
-      const basedOn = ifMatch
-        ? versionIn(ifMatch)
-        : ((await latestVersion(service, ORGANISATION))?.version ?? 0);
+      const basedOn = ifMatch ? versionIn(ifMatch) : (await readPolicy(service, ORGANISATION)).version;
       const { policy, version } = await savePolicy(service, ORGANISATION, { text, basedOn }, principal);
       return withVersion(policy, version);
     },

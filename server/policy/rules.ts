@@ -1,11 +1,13 @@
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { describePolicyError, parsePolicy } from "@/core/policy/parse";
+import type { Policy } from "@/core/policy/schema";
+import { ORGANISATION } from "@/core/policy/scope";
 import { compileRules, type Layer, type Rules } from "@/core/rules/compile";
+import type { Scope } from "@/core/wire/policy";
 import { epochCache } from "@/server/audit/epoch-cache";
 import type { PolicyVersion } from "@/server/database/generated/client";
 import { perService, type Service } from "@/server/service";
-import { ORGANISATION, type Scope } from "./store";
 
 export interface RulesInForce {
   /** Differs whenever the rules do. */
@@ -81,3 +83,22 @@ export const rulesFor = (
   machine: { teamId: string; name: string },
   repository = "",
 ): Promise<RulesInForce> => inForce(service)(`${machine.teamId}\0${machine.name}\0${repository}`);
+
+/** A layer and those above it. */
+export const layersAt = async (service: Service, { teamId, repository }: Scope): Promise<Layer[]> =>
+  (await rulesFor(service, { teamId, name: "" }, repository)).layers;
+
+export const savedLayer = async (service: Service, scope: Scope): Promise<Policy | undefined> =>
+  (await layersAt(service, scope)).find(({ kind }) => kind === scope.layer)?.policy;
+
+/** The layers as they would be once a draft is saved. */
+export function withDraft(layers: Layer[], kind: Layer["kind"], policy: Policy): Layer[] {
+  const version = (layers.find((layer) => layer.kind === kind)?.version ?? 0) + 1;
+  return [...layers.filter((layer) => layer.kind !== kind), { kind, version, policy }];
+}
+
+export function withAllowRules(layers: Layer[], kind: Layer["kind"], rules: string[]): Layer[] {
+  const { permissions, ...policy } = layers.find((layer) => layer.kind === kind)?.policy ?? {};
+  const allow = [...(permissions?.allow ?? []), ...rules];
+  return withDraft(layers, kind, { ...policy, permissions: { ...permissions, allow } });
+}

@@ -1,38 +1,56 @@
+import { addAllowRules } from "@/core/policy/add-rules";
 import { describePolicyError, type PolicyResult, parsePolicy } from "@/core/policy/parse";
 import type { Policy } from "@/core/policy/schema";
 import { Problem } from "@/core/problem";
 import type { Layer } from "@/core/rules/compile";
 import type { Actor } from "@/core/wire/audit-entry";
+import type { Draft, PolicyDocument, Remark, Scope, VersionSummary } from "@/core/wire/policy";
 import { record } from "@/server/audit/record";
 import type { PolicyVersion } from "@/server/database/generated/client";
 import type { Service } from "@/server/service";
+import { checkReviews } from "./reviews";
+import { savedLayer } from "./rules";
 
-/** Which document. The parts that do not apply to a layer are empty. */
-export interface Scope {
-  layer: Layer["kind"];
-  teamId: string;
-  repository: string;
-}
-
-export const ORGANISATION: Scope = { layer: "organisation", teamId: "", repository: "" };
+export const invalidPolicy = (errors: Remark[]) =>
+  new Problem("invalid", errors.map(describePolicyError).join("; "), { errors });
 
 export function policyOrRefuse(result: PolicyResult): Policy {
   if (result.ok) return result.policy;
-  throw new Problem("invalid", result.errors.map(describePolicyError).join("; "), { errors: result.errors });
+  throw invalidPolicy(result.errors);
 }
 
-export const latestVersion = (service: Service, scope: Scope): Promise<PolicyVersion | null> =>
-  service.database.prisma.policyVersion.findFirst({ where: scope, orderBy: { version: "desc" } });
+export const summaryOf = (row: Omit<PolicyVersion, "text">): VersionSummary => ({
+  version: row.version,
+  author: row.author,
+  note: row.note ?? undefined,
+  createdAt: row.createdAt.toISOString(),
+});
 
-export interface Draft {
-  text: string;
-  /** The version that the author started from, 0 if there was none. */
-  basedOn: number;
-  note?: string;
+/** One version of a layer, by default the latest. */
+export async function readPolicy(service: Service, scope: Scope, version?: number): Promise<PolicyDocument> {
+  const row = await service.database.prisma.policyVersion.findFirst({
+    where: { ...scope, version },
+    orderBy: { version: "desc" },
+  });
+  if (row) return { scope, text: row.text, ...summaryOf(row) };
+  if (version) throw new Problem("not-found", `This policy has no version ${version}.`);
+  return { scope, text: "", version: 0 };
 }
 
-const overtaken = () =>
-  new Problem("conflict", "Somebody else saved this policy meanwhile. Read their version, then save again.");
+function overtakenBy({ version, author }: PolicyDocument): Problem {
+  const detail = author
+    ? `${author} saved version ${version} of this policy meanwhile. Read their version, then save again.`
+    : "This policy has never been saved, so a draft must be based on version 0.";
+  return new Problem("conflict", detail, { version });
+}
+
+/** Postgres refuses a NUL, and would store something else in place of a lone surrogate. */
+function refuseUnstorable(text: string): void {
+  const at = text.search(/\0|\p{Surrogate}/u);
+  if (at === -1) return;
+  const line = text.slice(0, at).split("\n").length;
+  throw invalidPolicy([{ line, path: "", message: "holds a NUL or a lone surrogate. Save it as UTF-8" }]);
+}
 
 /** Adds a version, which is in force on every server by the time that this returns. */
 export async function savePolicy(
@@ -42,19 +60,48 @@ export async function savePolicy(
   author: Actor,
 ): Promise<Layer> {
   const { text, note, basedOn } = draft;
+  refuseUnstorable(text);
   const policy = policyOrRefuse(parsePolicy(text));
-  if (((await latestVersion(service, scope))?.version ?? 0) !== basedOn) throw overtaken();
+  const latest = await readPolicy(service, scope);
+  if (latest.version !== basedOn) throw overtakenBy(latest);
+  const { errors } = await checkReviews(service, scope, { text, policy }, await savedLayer(service, scope));
+  if (errors.length > 0) throw invalidPolicy(errors);
+
   const version = basedOn + 1;
-  await service.database.prisma.$transaction(async (transaction) => {
+  const wasFirst = await service.database.prisma.$transaction(async (transaction) => {
     const { count } = await transaction.policyVersion.createMany({
       data: { ...scope, version, text, note, author: author.name },
       skipDuplicates: true,
     });
-    if (count === 0) throw overtaken();
+    if (count === 0) return false;
     const data = { layer: scope.layer, repository: scope.repository || undefined, version, note, policy };
     const entry = { type: "policy.saved", actor: author, teamId: scope.teamId || undefined, data };
     await record(transaction, entry, { raisesEpoch: true });
+    return true;
   });
+  if (!wasFirst) throw overtakenBy(await readPolicy(service, scope));
   await service.log.catchUp();
   return { kind: scope.layer, version, policy };
+}
+
+/** Adds allow rules to whatever the latest version is. Each retry means that somebody else's save went through. */
+export async function saveAllowRules(
+  service: Service,
+  scope: Scope,
+  { rules, note }: { rules: string[]; note: string },
+  author: Actor,
+): Promise<void> {
+  for (;;) {
+    const latest = await readPolicy(service, scope);
+    const edited = addAllowRules(latest.text, rules);
+    if (!edited.ok) throw invalidPolicy(edited.errors);
+    const { text } = edited;
+    if (text === latest.text) return;
+    try {
+      await savePolicy(service, scope, { text, basedOn: latest.version, note }, author);
+      return;
+    } catch (error) {
+      if (!(error instanceof Problem && error.kind === "conflict")) throw error;
+    }
+  }
 }

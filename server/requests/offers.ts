@@ -1,10 +1,12 @@
 import type { RequestRecord } from "@/core/request/record";
 import { sessionKeys } from "@/server/grants/grant";
+import { proposedRules } from "@/server/policy/proposal";
 import { isEditable } from "./edit";
 import type { Judgement } from "./judge";
 
 /** Which answers beyond a plain allow apply to a pending request. */
 export const offersOf = (record: RequestRecord, judgement: Judgement) => ({
   session: sessionKeys(record, judgement).length > 0,
+  always: proposedRules(record, judgement).length > 0,
   edit: isEditable(record, judgement),
 });

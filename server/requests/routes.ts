@@ -7,6 +7,7 @@ import { Submission } from "@/core/wire/submission";
 import type { Credential } from "@/server/accounts/credential";
 import { callerOf } from "@/server/caller";
 import { route } from "@/server/http/route";
+import { allowAlways } from "@/server/policy/always-allow";
 import type { Service } from "@/server/service";
 import { decide } from "./decide";
 import { noteDelivery } from "./delivery";
@@ -107,7 +108,9 @@ export const requestRoutes = [
     access: "decide",
     body: Decision,
     response: Request,
-    handle: async ({ service, credential, param, body }) =>
-      toRequest(await decide(service, callerOf(service, credential), requestId(param("id")), body)),
+    async handle({ service, credential, param, body }) {
+      const answer = [service, callerOf(service, credential), requestId(param("id")), body] as const;
+      return toRequest(await (body.always ? allowAlways(...answer, body.always) : decide(...answer)));
+    },
   }),
 ];

@@ -1,0 +1,34 @@
+import { useEffect, useState } from "react";
+import type { PolicyDocument } from "@/core/wire/policy";
+import { scoped } from "./address";
+
+export interface Draft {
+  text: string;
+  /** The saved version that it started from. */
+  base: PolicyDocument;
+}
+
+/** As a text area holds it. */
+export const editable = (text: string): string => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+
+export const draftOf = (base: PolicyDocument): Draft => ({ text: editable(base.text), base });
+
+export const isChanged = ({ text, base }: Draft): boolean => text !== editable(base.text);
+
+/** Unsaved work is kept in the tab, so it outlives a reload, a look at another page and a lapsed sign-in. */
+export function useDraft(saved: PolicyDocument, personId: string): [Draft, (draft: Draft) => void] {
+  const key = scoped(`policy-draft/${personId}`, saved.scope);
+  const [draft, setDraft] = useState(() => draftOf(saved));
+
+  useEffect(() => {
+    const kept = sessionStorage.getItem(key);
+    if (kept) setDraft(JSON.parse(kept));
+  }, [key]);
+
+  function update(next: Draft) {
+    setDraft(next);
+    if (isChanged(next)) sessionStorage.setItem(key, JSON.stringify(next));
+    else sessionStorage.removeItem(key);
+  }
+  return [draft, update];
+}

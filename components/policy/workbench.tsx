@@ -1,0 +1,163 @@
+"use client";
+
+import { Upload } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { useRef, useState } from "react";
+import { usePerson } from "@/components/shell/person";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { useAnswer } from "@/components/use-answer";
+import { can } from "@/core/access";
+import { STARTER_POLICY } from "@/core/policy/starter";
+import type { Checked, Layers, PolicyDocument } from "@/core/wire/policy";
+import { scoped } from "./address";
+import { CodeEditor, goToLine } from "./code-editor";
+import { HookSecrets } from "./hook-secrets";
+import { Overtaken } from "./overtaken";
+import { Remarks } from "./remarks";
+import { SaveDialog } from "./save-dialog";
+import { Tester } from "./tester";
+import { type Draft, draftOf, isChanged, useDraft } from "./use-draft";
+import { useImport } from "./use-import";
+
+function Standing({ draft }: { draft: Draft }) {
+  const { version, author, createdAt } = draft.base;
+  if (isChanged(draft)) return <span className="font-medium text-ink">Unsaved draft</span>;
+  if (!createdAt) return "Nothing saved yet";
+  return (
+    <>
+      Version {version} by {author}, <RelativeTime time={createdAt} />
+    </>
+  );
+}
+
+/** The editor of one layer, and the tools that work on its draft. */
+export function Workbench({ saved, layers }: { saved: PolicyDocument; layers: Layers }) {
+  const { scope } = saved;
+  const router = useRouter();
+  const person = usePerson();
+  const mayWrite = can(person, "administer");
+  const editor = useRef<HTMLTextAreaElement>(null);
+  const filePicker = useRef<HTMLInputElement>(null);
+  const [draft, setDraft] = useDraft(saved, person.id);
+  const [news, setNews] = useState<string>();
+  const [saving, setSaving] = useState(false);
+  const [theirs, setTheirs] = useState<PolicyDocument>();
+
+  const changed = isChanged(draft);
+  const check = useAnswer<Checked>(scoped("/policy/check", scope), {
+    text: mayWrite ? draft.text : undefined,
+  });
+  const checked = check.answer;
+  const isValid = checked?.errors.length === 0;
+  const importing = useImport((text, report) => show({ ...draft, text }, report));
+  const pick = (line: number) => editor.current && goToLine(editor.current, line);
+
+  function show(next: Draft, message?: string) {
+    setDraft(next);
+    setNews(message);
+    setSaving(false);
+    setTheirs(undefined);
+  }
+
+  function onSaved(document: PolicyDocument) {
+    show(draftOf(document), `Version ${document.version} is in force.`);
+    router.refresh();
+  }
+
+  return (
+    <div className="space-y-5">
+      <section aria-label="Editor" className="space-y-2">
+        {mayWrite && scope.layer === "organisation" && !draft.text.trim() && (
+          <Notice tone="accent" className="flex flex-wrap items-center justify-between gap-2">
+            With no rules, every request comes to people.
+            <Button
+              size="small"
+              className="text-ink"
+              onClick={() =>
+                show({ ...draft, text: STARTER_POLICY }, "Read it through. Nothing applies until you save.")
+              }
+            >
+              Begin with the starter policy
+            </Button>
+          </Notice>
+        )}
+        <CodeEditor
+          ref={editor}
+          text={draft.text}
+          checked={checked}
+          readOnly={!mayWrite || importing.pending}
+          onChange={(text) => show({ ...draft, text })}
+        />
+        <div className="flex flex-wrap items-center justify-end gap-2">
+          <p className="flex-1 basis-44 px-1 text-[13px] text-muted">
+            <Standing draft={draft} />
+          </p>
+          {mayWrite && (
+            <div className="flex gap-2">
+              {changed && (
+                <Button
+                  variant="quiet"
+                  className="px-2.5!"
+                  onClick={() =>
+                    confirm("Discard your draft?") &&
+                    show(draftOf(saved.version > draft.base.version ? saved : draft.base))
+                  }
+                >
+                  Discard
+                </Button>
+              )}
+              <input
+                ref={filePicker}
+                type="file"
+                multiple
+                hidden
+                onChange={({ target }) => {
+                  importing.run(draft.text, [...(target.files ?? [])]);
+                  target.value = "";
+                }}
+              />
+              <Button
+                title="Add the rules of a settings.json or .rules file"
+                onClick={() => filePicker.current?.click()}
+              >
+                <Upload /> Import
+              </Button>
+              <Button
+                variant="primary"
+                disabled={!changed || (check.isCurrent && Boolean(checked?.errors.length))}
+                onClick={() => setSaving(true)}
+              >
+                Review and save
+              </Button>
+            </div>
+          )}
+        </div>
+        <Notice tone="success" className="whitespace-pre-line">
+          {news}
+        </Notice>
+        <Notice tone="danger">{importing.error ?? check.error}</Notice>
+        <Remarks label="Errors" tone="danger" remarks={checked?.errors} onPick={pick} />
+        <Remarks label="Warnings" tone="warning" remarks={checked?.warnings} onPick={pick} />
+      </section>
+      <Tester
+        scope={scope}
+        layers={layers}
+        draft={mayWrite ? draft.text : undefined}
+        machines={checked?.machines ?? []}
+      />
+      {mayWrite && isValid && <HookSecrets hooks={checked.hooks} />}
+      {saving && !theirs && (
+        <SaveDialog
+          title="Review and save"
+          draft={draft}
+          onSaved={onSaved}
+          onOvertaken={setTheirs}
+          onClose={() => setSaving(false)}
+        />
+      )}
+      {theirs && <Overtaken draft={draft} theirs={theirs} onContinue={show} onClose={() => show(draft)} />}
+    </div>
+  );
+}

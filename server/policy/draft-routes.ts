@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { importClaudeSettings, importCodexRules } from "@/core/policy/import";
+import { AlwaysAllow, Candidate, Checked, Observed, Proposal, ScopeQuery, Trial } from "@/core/wire/policy";
+import { Name } from "@/core/wire/text";
+import { route } from "@/server/http/route";
+import { findRequest } from "@/server/requests/find";
+import { reviewProposal } from "./always-allow";
+import { candidateText, checkDraft, tryCall } from "./drafts";
+import { listObserved } from "./observed";
+import { findScope } from "./scope";
+import { invalidPolicy } from "./store";
+
+const CODEX_FILE = /\.rules(?:\.txt)?$/i;
+
+export const draftRoutes = [
+  route({
+    method: "POST",
+    path: "/policy/check",
+    summary: "List the errors and warnings of a layer, or of an admin's draft of it",
+    access: "read",
+    query: ScopeQuery,
+    body: Candidate,
+    response: Checked,
+    async handle({ service, principal, query, body }) {
+      const scope = await findScope(service, principal, query);
+      return checkDraft(service, scope, await candidateText(service, principal, scope, body.text));
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/policy/test",
+    summary: "Judge a call under a layer, or an admin's draft of it, together with the other layers",
+    access: "read",
+    query: ScopeQuery,
+    body: Trial,
+    handle: async ({ service, principal, query, body }) =>
+      tryCall(service, principal, await findScope(service, principal, query), body),
+  }),
+  route({
+    method: "POST",
+    path: "/policy/import",
+    summary: "Add the rules of a settings.json or .rules file to a draft. Nothing is saved",
+    access: "administer",
+    body: z.object({ text: z.string(), file: z.object({ name: Name, text: z.string() }) }),
+    response: z.object({ text: z.string(), ignored: z.array(z.string()) }),
+    handle({ body: { text, file } }) {
+      const imported = (CODEX_FILE.test(file.name) ? importCodexRules : importClaudeSettings)(
+        text,
+        file.text,
+      );
+      if (!imported.ok) throw invalidPolicy(imported.errors);
+      return { text: imported.text, ignored: imported.ignored };
+    },
+  }),
+  route({
+    method: "POST",
+    path: "/requests/:id/proposal",
+    summary: "The rules that Always allow would save for a request, or a check of edited ones",
+    access: "decide",
+    body: AlwaysAllow.optional(),
+    response: Proposal,
+    handle: async ({ service, principal, param, body }) =>
+      reviewProposal(service, principal, await findRequest(service, principal, param("id")), body),
+  }),
+  route({
+    method: "GET",
+    path: "/policy/observed",
+    summary: "What the gate would have denied or held but for `observe`",
+    access: "read",
+    response: Observed,
+    handle: ({ service, principal }) => listObserved(service, principal),
+  }),
+];
