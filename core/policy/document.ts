@@ -1,5 +1,15 @@
 import { createScanner } from "jsonc-parser";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+  YAMLParseError,
+} from "yaml";
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -29,12 +39,28 @@ export const cleanText = (text: string): string => text.replace(/^\uFEFF/, "").r
 
 export const isJson = (text: string): boolean => /^\s*(?:\/[/*]|\{\s*["/}])/.test(text);
 
+/** The parser's own check compares every pair of keys, which takes seconds for a long file. */
+function refuseRepeatedKeys(yaml: Document): void {
+  visit(yaml, {
+    Map(_, { items }) {
+      const seen = new Set<string>();
+      for (const key of items.map((item) => item.key).filter(isScalar)) {
+        const [start = 0, end = 0] = key.range ?? [];
+        if (seen.has(String(key.value)))
+          yaml.errors.push(new YAMLParseError([start, end], "DUPLICATE_KEY", "keys must be unique"));
+        seen.add(String(key.value));
+      }
+    },
+  });
+}
+
 /** Reads YAML, JSON, or JSON with comments. */
 export function readDocument(text: string): PolicyDocument {
   const clean = cleanText(text);
   const source = isJson(clean) ? convertComments(clean) : clean;
   const lineCounter = new LineCounter();
-  const yaml = parseDocument(source, { lineCounter, prettyErrors: false });
+  const yaml = parseDocument(source, { lineCounter, prettyErrors: false, uniqueKeys: false });
+  refuseRepeatedKeys(yaml);
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
 
   function lineOf(path: KeyPath, innerLine?: number): number | undefined {

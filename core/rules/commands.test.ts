@@ -43,6 +43,7 @@ describe("asking", () => {
       "/usr/bin/git status",
       "PATH=. git status",
       "PATH=.; git status",
+      "printf %n PATH; git status",
       "export PATH=.; git status",
       "./timeout 5 git status",
       "cd docs; npm test > out.txt",
@@ -78,6 +79,7 @@ describe("asking", () => {
     ],
     deny: [
       "GIT push",
+      "env a/b=c git push",
       "git.exe push",
       "git -c a=b -C . --no-pager push",
       "gh -R acme/shop pr --repo x merge 1",

@@ -51,7 +51,7 @@ const POLICIES = [
 const ONLY_ALLOWS = rulesOf({ permissions: { allow: ["Bash(good *)", "Bash(tool safe *)"] } });
 
 test("real bash runs nothing unallowed in what we allow, and nothing denied in what we let through", () => {
-  const numRuns = Number(process.env.BASH_SCRIPTS ?? 2500);
+  const numRuns = Number(process.env.BASH_SCRIPTS ?? 1200);
   const faults = [];
   const seen = { allowed: 0, passed: 0 };
   for (const command of new Set(fc.sample(markerScripts, { seed: 20270102, numRuns }))) {

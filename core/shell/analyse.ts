@@ -106,7 +106,7 @@ function visit(node: SyntaxNode, outer: Scope): void {
 
 function readScript(text: string, scope: Scope): void {
   countPieces(scope, scope.outermost ? 0 : text.length >> 6);
-  if (!isCheapToParse(text)) throw new TooComplex("It has too many substitutions to check.");
+  if (!isCheapToParse(text)) throw new TooComplex("It has too many parts to check.");
   visit(parse(text), { ...scope, source: text });
 }
 

@@ -1,4 +1,5 @@
 const MAX_COST = 8_000_000;
+const MAX_SEPARATORS = 4000;
 const OPENER = /\$[({[]|[<>@?*+!]\(|\(\(|\[\[/g;
 const FLAT_EXPANSION = /\$\{[\w:#%@/.-]*\}|\$\(\([\w $+*/%-]*\)\)|\$\([\w ./=+-]*\)/g;
 const LEADING_HEREDOC = /^[\w ./~>&;=+-]*<< ?(['"])(\w+)\1[\w ./~>-]*\n/;
@@ -18,6 +19,7 @@ function withoutLeadingHeredoc(text: string): string {
 export function isCheapToParse(text: string): boolean {
   if (text.length < 100) return true;
   const parsed = withoutLeadingHeredoc(text);
+  if ((parsed.match(/[;|&]/g)?.length ?? 0) > MAX_SEPARATORS) return false;
   const openers = parsed.replace(FLAT_EXPANSION, " ").match(OPENER)?.length ?? 0;
   return openers * (openers + 16) * parsed.length <= MAX_COST;
 }

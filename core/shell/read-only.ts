@@ -36,6 +36,8 @@ export function isReadOnly(step: CommandStep): boolean {
   if (!harmless || !options.every((option) => harmless.test(option.name))) return false;
   const first = operands[0]?.value ?? "";
   if (name === "cd") return operands.length === 1 && first !== "-" && operands[0]?.kind === "literal";
+  // Its `%n` sets a variable.
+  if (name === "printf") return !/%[^a-zA-Z%]{0,40}[hjlLtz]{0,9}n|%[^a-zA-Z%]{41}/.test(first);
   if (name === "sed") return SED_PRINT.test(first);
   if (name === "jq") return !/env|ENV|import|include/.test(first);
   if (name === "date") return operands.every(({ value }) => value.startsWith("+"));

@@ -12,7 +12,7 @@ export function unwrap(wrapper: Wrapper, args: Word[]): Launch {
   // Some take more options after their operand, as in `flock FILE -c SCRIPT`.
   const later = wrapper.operands && wrapper.script ? readArguments(rest, wrapper.valued, true) : undefined;
   rest = later?.operands ?? rest;
-  const start = rest.findIndex(({ value }) => !/^[^=/]+=/.test(value));
+  const start = wrapper.takesVariables ? rest.findIndex(({ value }) => !value.includes("=")) : 0;
   const command = start === -1 ? [] : rest.slice(start);
   const leading = args.slice(0, args.length - command.length);
   const scriptOptions = wrapper.script ?? "";

@@ -12,6 +12,8 @@ export interface Wrapper {
   inert?: string;
   /** It hands its operands to a shell as one line. */
   joins?: boolean;
+  /** Words such as `A=1` before the command set variables. */
+  takesVariables?: boolean;
   /** With no command it starts a shell. */
   opensShell?: boolean;
   /** The arguments, up to the command, with which Claude Code looks through it for allow rules. */
@@ -48,14 +50,17 @@ export const WRAPPERS = new Map<string, Wrapper>(
       valued: "-a -u -C -S -P --argv0 --unset --chdir --split-string",
       script: "-S --split-string",
       directory: "-C --chdir",
+      takesVariables: true,
     },
     sudo: {
       valued:
         "-a -c -u -g -h -p -r -t -C -D -R -T -U --user --group --host --prompt --role --type --close-from --chdir --chroot --command-timeout --other-user",
       directory: "-D --chdir",
+      takesVariables: true,
       inert: "-l -v -V -K --list --validate --version",
       opensShell: true,
     },
+    "cross-env": { takesVariables: true },
     doas: { valued: "-u -C", opensShell: true },
     pkexec: { valued: "--user", opensShell: true },
     su: { ...SWITCH_USER, operands: 1 },
@@ -87,7 +92,7 @@ export const WRAPPERS = new Map<string, Wrapper>(
     "xvfb-run": { valued: "-e -f -n -p -s -w --server-args --server-num" },
     "systemd-run": { valued: "-u -p -E -M --unit --property --setenv --uid --gid" },
     ...Object.fromEntries(
-      "busybox toybox noglob nocorrect setpriv prlimit fakeroot unbuffer chronic valgrind arch xcrun cross-env"
+      "busybox toybox noglob nocorrect setpriv prlimit fakeroot unbuffer chronic valgrind arch  xcrun"
         .split(" ")
         .map((name) => [name, {}]),
     ),
