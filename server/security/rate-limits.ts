@@ -14,6 +14,7 @@ const limits = {
   pairingStart: { attempts: 30, minutes: 1 },
   pairingClaim: { attempts: 300, minutes: 1 },
   pairingCode: { attempts: 20, minutes: 10 },
+  testMessage: { attempts: 20, minutes: 10 },
 };
 
 /** Which limit, and whom it counts. */

@@ -1,0 +1,3 @@
+export { InvitationPage as default } from "../invitation-page";
+
+export const metadata = { title: "Join" };
