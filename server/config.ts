@@ -8,6 +8,9 @@ export interface ServeOptions {
   databaseUrl: string;
   /** The address that people and agents use, when it is not the one listened on. */
   publicUrl?: string;
+  /** PEM files. With them the server speaks HTTPS itself. */
+  tlsCert?: string;
+  tlsKey?: string;
 }
 
 export interface Config extends ServeOptions {

@@ -15,6 +15,7 @@ import { routes } from "./routes";
 import { createGuard } from "./security/guard";
 import { type Service, type Stop, stopAll } from "./service";
 import { createSocketServer } from "./sockets/server";
+import { createTlsServer } from "./tls";
 
 export interface RunningServer {
   url: string;
@@ -51,11 +52,14 @@ export async function serve(
 
   try {
     let listener = notYetReady;
-    const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (...call) => listener(...call));
+    const httpOptions = { keepAliveTimeout: KEEP_ALIVE_MS };
+    const http: Server = createTlsServer(options, httpOptions) ?? createServer(httpOptions);
+    http.on("request", (...call) => listener(...call));
     await once(http.listen({ port: options.port, host: options.host, backlog: 4096 }), "listening");
     stops.push(() => drain(http));
     const { port } = http.address() as AddressInfo;
-    const url = localUrl(options.host, port);
+    // A certificate is valid only under its name.
+    const url = (options.tlsCert && options.publicUrl) || localUrl(options.host, port);
     const config: Config = { ...options, port, env, publicUrl: new URL(options.publicUrl ?? url).origin };
 
     await migrate(config.databaseUrl);
