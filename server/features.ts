@@ -4,6 +4,7 @@ import { distributionRoutes } from "./distribution/routes";
 import { guardianFeature } from "./guardian/feature";
 import { hooksFeature } from "./hooks/feature";
 import { inboxFeature } from "./inbox/feature";
+import { notificationsFeature } from "./notifications/feature";
 import { pausesFeature } from "./pauses/feature";
 import { policyFeature } from "./policy/feature";
 import { requestsFeature } from "./requests/feature";
@@ -23,5 +24,6 @@ export const features: Feature[] = [
   pausesFeature,
   inboxFeature,
   accountsFeature,
+  notificationsFeature,
   { routes: distributionRoutes },
 ];

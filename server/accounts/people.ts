@@ -4,6 +4,7 @@ import type { Actor } from "@/core/wire/audit-entry";
 import type { Person, Role } from "@/core/wire/principal";
 import type { Transaction } from "@/server/database/client";
 import type { Prisma } from "@/server/database/generated/client";
+import { removeChannelsOf } from "@/server/notifications/channel-store";
 import { endSessions } from "./browser-sessions";
 import { recordAccessChange } from "./change";
 import { differences } from "./lookup";
@@ -121,6 +122,7 @@ export async function changePerson(
 export async function lockOut(transaction: Transaction, actor: Actor, personId: string): Promise<void> {
   await endSessions(transaction, actor, { userId: personId });
   await endTokens(transaction, actor, { personId });
+  await removeChannelsOf(transaction, actor, personId);
   await transaction.login.deleteMany({ where: { userId: personId } });
   await transaction.passkey.deleteMany({ where: { userId: personId } });
 }

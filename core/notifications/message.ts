@@ -1,0 +1,94 @@
+import type { Card } from "../card/card";
+import { abbreviate } from "../card/marks";
+import { plural } from "../card/plural";
+import { describeOutcome, describeSource } from "../card/wording";
+import { isUrgent, type NotificationEvent } from "./event";
+
+/** How many requests of a group are named. */
+export const MAX_LISTED = 5;
+const SOURCE_LENGTH = 100;
+const REASON_LENGTH = 300;
+
+export interface Subject {
+  card: Card;
+  /** Only a passkey can allow it, which no channel can ask for. */
+  needsPasskey: boolean;
+}
+
+/** What every channel is given. All of its text is plain, masked and marked, and none of it is markup. */
+export interface Message {
+  /** The same for every attempt. */
+  id: string;
+  event: NotificationEvent | "test";
+  /** In Countersign's words alone, so it is safe where strangers may read. */
+  title: string;
+  body: string;
+  url: string;
+  urgent: boolean;
+  /** After this there is no use in delivering it. */
+  expiresAt?: string;
+  /** The first few of `count`. */
+  subjects: Subject[];
+  count: number;
+}
+
+export interface News extends Pick<Message, "id" | "subjects" | "count" | "expiresAt"> {
+  event: NotificationEvent;
+  /** How many of `count` have no answer yet. */
+  waiting: number;
+}
+
+export const sourceOf = (card: Card): string => abbreviate(describeSource(card), SOURCE_LENGTH);
+
+function titleOfOne(event: NotificationEvent, card: Card): string {
+  if (event === "glass-broken") return "The glass was broken";
+  if (card.status !== "pending") return `${card.title}: ${card.status}`;
+  const labels = [event === "escalated" && "Still unanswered", card.risk === "high" && "High risk"];
+  return [...labels.filter(Boolean), card.title].join(" · ");
+}
+
+function bodyOfOne(event: NotificationEvent, card: Card): string {
+  const lines = [card.gist, sourceOf(card)];
+  if (card.status !== "pending") lines.push(describeOutcome(card));
+  if (event === "glass-broken") {
+    lines.push(`Reason: ${abbreviate(card.trace.at(-1)?.detail ?? "none is on record", REASON_LENGTH)}`);
+  }
+  return lines.join("\n");
+}
+
+function titleOfGroup({ event, count, waiting }: News): string {
+  const requests = plural(count, "request");
+  if (waiting === 0) return `${requests}, none still waiting`;
+  if (waiting < count) return `${requests}, ${waiting} still waiting`;
+  return `${requests} are ${event === "escalated" ? "still unanswered" : "waiting"}`;
+}
+
+function bodyOfGroup({ subjects, count }: News): string {
+  const lines = subjects.map(({ card: { status, risk, gist } }) => {
+    const label = status === "pending" ? risk === "high" && "high risk" : status;
+    return `• ${label ? `(${label}) ` : ""}${gist}`;
+  });
+  return [...lines, ...(count > lines.length ? [`and ${count - lines.length} more`] : [])].join("\n");
+}
+
+export function compose(news: News, publicUrl: string): Message {
+  const { waiting: _, ...message } = news;
+  const { event, subjects, count } = news;
+  const urgent = isUrgent(event);
+  const card = count === 1 ? subjects[0]?.card : undefined;
+  if (!card)
+    return { ...message, urgent, title: titleOfGroup(news), body: bodyOfGroup(news), url: `${publicUrl}/` };
+  const url = `${publicUrl}/requests/${card.id}`;
+  return { ...message, urgent, title: titleOfOne(event, card), body: bodyOfOne(event, card), url };
+}
+
+export const testMessage = (id: string, publicUrl: string): Message => ({
+  id,
+  event: "test",
+  title: "Test from Countersign",
+  body: "Notifications reach you here.",
+  url: `${publicUrl}/notifications`,
+  urgent: false,
+  subjects: [],
+  count: 0,
+});

@@ -1,0 +1,35 @@
+import type { Audience } from "@/core/notifications/audience";
+import { Preferences, Routing } from "@/core/wire/notifications";
+import type { Channel } from "@/server/database/generated/client";
+import type { Service } from "@/server/service";
+
+export async function loadRouting({ database: { prisma } }: Service): Promise<Routing> {
+  const { routing } = await prisma.notificationState.findFirstOrThrow({ select: { routing: true } });
+  return Routing.parse(routing);
+}
+
+export async function loadPreferences({ database: { prisma } }: Service, personIds: string[]) {
+  const rows = await prisma.notificationPreference.findMany({ where: { personId: { in: personIds } } });
+  const chosen = new Map(rows.map(({ personId, value }) => [personId, Preferences.parse(value)]));
+  const usual = Preferences.parse({});
+  return (personId: string): Preferences => chosen.get(personId) ?? usual;
+}
+
+/** Everyone as they stand now. Preferences are read for the holders of these channels. */
+export async function loadAudience(service: Service, channels: Channel[]): Promise<Audience> {
+  const holders = channels.flatMap(({ personId }) => personId ?? []);
+  const [people, routing, preferencesOf] = await Promise.all([
+    service.accounts.people(),
+    loadRouting(service),
+    loadPreferences(service, holders),
+  ]);
+  const reachable = new Set(channels.filter(({ failure }) => !failure).map(({ personId }) => personId));
+  return {
+    routing,
+    people: people.map((person) => ({
+      ...person,
+      preferences: preferencesOf(person.id),
+      reachable: reachable.has(person.id),
+    })),
+  };
+}

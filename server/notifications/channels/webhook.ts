@@ -1,0 +1,48 @@
+import { z } from "zod";
+import type { Card } from "@/core/card/card";
+import type { Message } from "@/core/notifications/message";
+import { newSigningSecret, signedHeaders } from "@/server/outgoing/signing";
+import { channelKind } from "../channel-kind";
+import { postOrRefuse, WebAddress } from "../transport";
+
+const Input = z.strictObject({ url: WebAddress });
+
+function requestOf(card: Card) {
+  const { id, status, kind, title, gist, risk, machine, agent, project, decidedBy, createdAt, deadline } =
+    card;
+  return { id, status, kind, title, gist, risk, machine, agent, project, decidedBy, createdAt, deadline };
+}
+
+const payloadOf = ({ event, title, body, url, subjects: [subject] }: Message) => ({
+  type: event === "test" ? event : `request.${event}`,
+  timestamp: new Date().toISOString(),
+  data: { title, body, url, request: subject && requestOf(subject.card) },
+});
+
+export const webhook = channelKind<{ url: string; secret: string }, z.infer<typeof Input>>({
+  name: "Webhook",
+  forPrograms: true,
+  adding: {
+    input: Input,
+    form: {
+      description: "It hears of every team's requests that come to people, and of how they end.",
+      fields: [{ name: "url", label: "Address", type: "url" }],
+    },
+    open({ url }) {
+      const secret = newSigningSecret();
+      // The query is left out of the label, since it often holds a key.
+      return {
+        label: url.host + url.pathname,
+        identity: url.href,
+        address: { url: url.href, secret },
+        secret,
+      };
+    },
+  },
+
+  send({ service, address: { url, secret }, message, signal }) {
+    const body = JSON.stringify(payloadOf(message));
+    const headers = signedHeaders(secret, `msg_${message.id}`, body);
+    return postOrRefuse(service, { url, headers, body, signal }, [410]);
+  },
+});

@@ -1,0 +1,78 @@
+import { Problem } from "@/core/problem";
+import type { Person } from "@/core/wire/principal";
+import { requireBrowser } from "@/server/accounts/browser-sessions";
+import { inTurn } from "@/server/accounts/change";
+import type { Credential } from "@/server/accounts/credential";
+import { ACTIVE, personOf, WITH_TEAMS } from "@/server/accounts/principals";
+import { digestOf, newSecret } from "@/server/accounts/secrets";
+import { record } from "@/server/audit/record";
+import type { Transaction } from "@/server/database/client";
+import type { Service } from "@/server/service";
+
+type Purpose = "phone" | "slack";
+
+interface Asker {
+  service: Service;
+  principal: Person;
+  /** Absent when the host itself asks. */
+  credential?: Credential;
+}
+
+const notValid = () => new Problem("not-found", "This code has been used or has expired. Ask for a new one.");
+
+/** A person has one live code for each purpose: a new one replaces the last. */
+export async function issueCode(
+  { service, principal, credential }: Asker,
+  purpose: Purpose,
+  minutes: number,
+) {
+  const code = newSecret();
+  const expiresAt = new Date(Date.now() + minutes * 60_000);
+  const token = credential && requireBrowser(service.config, credential);
+  await inTurn(service.database.prisma, async (transaction) => {
+    const browser = token
+      ? await transaction.browserSession.findUniqueOrThrow({ where: { token } })
+      : undefined;
+    const owner = { purpose, personId: principal.id };
+    await transaction.linkCode.deleteMany({ where: owner });
+    await transaction.linkCode.create({
+      data: { ...owner, digest: digestOf(code), browserId: browser?.id, expiresAt },
+    });
+    const data = { purpose, browserId: browser?.id, expiresAt };
+    await record(transaction, { type: "link-code.issued", actor: principal, data });
+  });
+  return { code, expiresAt: expiresAt.toISOString() };
+}
+
+/** Looks without spending. */
+export async function findCode(transaction: Transaction, purpose: Purpose, code: string) {
+  const expiresAt = { gt: new Date() };
+  const row = await transaction.linkCode.findUnique({
+    where: { digest: digestOf(code), purpose, expiresAt },
+  });
+  if (!row) throw notValid();
+  const { personId, browserId } = row;
+  const person = await transaction.person.findUnique({
+    where: { id: personId, ...ACTIVE },
+    include: WITH_TEAMS,
+  });
+  const browser = browserId
+    ? await transaction.browserSession.findUnique({ where: { id: browserId, expiresAt } })
+    : undefined;
+  if (!person || browser === null) throw notValid();
+  return { person: personOf(person), browser };
+}
+
+/** The code is spent if, and only if, `use` succeeds. */
+export function spendCode<Result>(
+  service: Service,
+  purpose: Purpose,
+  code: string,
+  use: (transaction: Transaction, found: Awaited<ReturnType<typeof findCode>>) => Promise<Result>,
+): Promise<Result> {
+  return inTurn(service.database.prisma, async (transaction) => {
+    const found = await findCode(transaction, purpose, code);
+    await transaction.linkCode.delete({ where: { digest: digestOf(code) } });
+    return use(transaction, found);
+  });
+}

@@ -1,0 +1,30 @@
+import { serializeSigned } from "hono/utils/cookie";
+import { digestOf, newSecret } from "@/server/accounts/secrets";
+import { sessionCookie } from "@/server/accounts/session-cookie";
+import { record } from "@/server/audit/record";
+import type { Service } from "@/server/service";
+import { spendCode } from "../link-codes";
+
+const HOST_SESSION_MS = 24 * 60 * 60 * 1000;
+
+/** The code is in the fragment, which reaches neither a proxy's log nor a link preview. */
+export const signInLink = (origin: string, code: string): string => `${origin}/sign-in/link#${code}`;
+
+/**
+ * Spends a code, and gives the cookie of a new session. That session is as old as the one that showed the code and
+ * ends when it would, so passing a session on neither prolongs it nor makes it fresh enough to add a passkey.
+ */
+export function signInWithCode(service: Service, code: string): Promise<string> {
+  return spendCode(service, "phone", code, async (transaction, { person, browser }) => {
+    const token = newSecret();
+    const expiresAt = browser?.expiresAt ?? new Date(Date.now() + HOST_SESSION_MS);
+    const session = await transaction.browserSession.create({
+      data: { userId: person.id, token: digestOf(token), createdAt: browser?.createdAt, expiresAt },
+    });
+    const data = { method: "link", browserId: session.id, fromBrowserId: browser?.id };
+    await record(transaction, { type: "person.signed-in", actor: person, data });
+    const { cookieSecret } = await transaction.installation.findFirstOrThrow();
+    const { name, attributes } = sessionCookie(service.config);
+    return serializeSigned(name, token, cookieSecret, { ...attributes, expires: expiresAt });
+  });
+}
