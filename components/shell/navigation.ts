@@ -1,4 +1,4 @@
-import { Activity, History, Inbox, type LucideIcon, Scale, ScrollText } from "lucide-react";
+import { Activity, Bell, History, Inbox, type LucideIcon, Scale, ScrollText } from "lucide-react";
 import type { Permission } from "@/core/access";
 
 export interface Destination {
@@ -16,6 +16,7 @@ export const destinations: Destination[] = [
   { label: "History", href: "/history", icon: History, needs: "read", group: "work" },
   { label: "Policy", href: "/policy", icon: Scale, needs: "read", group: "work" },
   { label: "Audit", href: "/audit", icon: ScrollText, needs: "read", group: "work" },
+  { label: "Notifications", href: "/notifications", icon: Bell, needs: "decide", group: "settings" },
 ];
 
 export const isAt = ({ href }: Destination, path: string): boolean =>

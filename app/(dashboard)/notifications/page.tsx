@@ -1,0 +1,26 @@
+import { Smartphone } from "lucide-react";
+import { apiFromPage } from "@/app/api-from-page";
+import { NotificationsView } from "@/components/notifications/notifications-view";
+import { ButtonLink } from "@/components/ui/button";
+import { PageHeader } from "@/components/ui/page-header";
+import type { NotificationSettings } from "@/core/wire/notifications";
+
+export const metadata = { title: "Notifications" };
+
+export default async function NotificationsPage() {
+  const settings = await apiFromPage<NotificationSettings>("/notifications");
+  return (
+    <>
+      <PageHeader
+        title="Notifications"
+        description="You hear only of requests that wait for a person and that you may decide."
+        actions={
+          <ButtonLink href="/notifications/phone" size="small">
+            <Smartphone /> Set up a phone
+          </ButtonLink>
+        }
+      />
+      <NotificationsView initial={settings} />
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+"use client";
+
+import { useState } from "react";
+import { api } from "@/components/api";
+import { usePerson } from "@/components/shell/person";
+import { Notice } from "@/components/ui/notice";
+import { Panel } from "@/components/ui/panel";
+import { can } from "@/core/access";
+import type { NotificationSettings } from "@/core/wire/notifications";
+import { AddChannel } from "./add-channel";
+import { ChannelList } from "./channel-list";
+import { LinkSlack } from "./link-slack";
+import { PreferencesForm } from "./preferences-form";
+import { RoutingForm } from "./routing-form";
+import { ThisDevice } from "./this-device";
+import { usePolling } from "./use-polling";
+
+const POLL_MS = 3000;
+
+export function NotificationsView({ initial }: { initial: NotificationSettings }) {
+  const [{ channels, kinds, groups }, setSettings] = useState(initial);
+  const isAdmin = can(usePerson(), "administer");
+  const refresh = async () => setSettings(await api<NotificationSettings>("GET", "/notifications"));
+  usePolling(POLL_MS, refresh);
+
+  const forPrograms = (name: string) => kinds.some(({ kind, forPrograms }) => kind === name && forPrograms);
+  const own = channels.filter(({ kind }) => !forPrograms(kind));
+  const adders = (programs: boolean) =>
+    kinds.map(
+      ({ kind, name, form }) =>
+        form &&
+        forPrograms(kind) === programs && (
+          <AddChannel key={kind} {...{ kind, name, form }} onAdded={refresh} />
+        ),
+    );
+
+  return (
+    <div className="space-y-4">
+      <Panel
+        title="Your channels"
+        description={own.length === 0 && "You have none yet, so nothing reaches you."}
+      >
+        {kinds.map(({ kind, trouble }) => (
+          <Notice key={kind} tone="warning">
+            {trouble}
+          </Notice>
+        ))}
+        <ChannelList label="Your channels" channels={own} kinds={kinds} onChange={refresh} />
+        <div className="flex flex-wrap gap-2">
+          <ThisDevice channels={own} onAdded={refresh} />
+          <LinkSlack offered={kinds.some(({ kind }) => kind === "slack")} channels={own} />
+          {adders(false)}
+        </div>
+      </Panel>
+      <PreferencesForm preferences={initial.preferences} />
+      {isAdmin && (
+        <>
+          <RoutingForm routing={initial.routing} groups={groups} />
+          <Panel title="Webhooks" description="Signed calls to your own programs, shared by all admins.">
+            <ChannelList
+              label="Webhooks"
+              channels={channels.filter(({ kind }) => forPrograms(kind))}
+              kinds={kinds}
+              onChange={refresh}
+            />
+            {adders(true)}
+          </Panel>
+        </>
+      )}
+    </div>
+  );
+}

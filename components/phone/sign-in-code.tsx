@@ -1,0 +1,55 @@
+"use client";
+
+import { useState } from "react";
+import { api } from "@/components/api";
+import { usePolling } from "@/components/notifications/use-polling";
+import { Button } from "@/components/ui/button";
+import { CopyLine } from "@/components/ui/copy-line";
+import { Notice } from "@/components/ui/notice";
+import { Panel } from "@/components/ui/panel";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { useAction } from "@/components/ui/use-action";
+import type { Handover, LinkState } from "@/core/wire/notifications";
+import { QrCode } from "./qr-code";
+
+const POLL_MS = 1500;
+
+export function SignInCode() {
+  const [link, setLink] = useState<Handover>();
+  const [outcome, setOutcome] = useState<LinkState>();
+  const show = useAction(async () => {
+    setLink(await api<Handover>("POST", "/phone/link"));
+    setOutcome(undefined);
+  });
+
+  usePolling(link && POLL_MS, async () => {
+    const { state } = await api<{ state: LinkState }>("GET", "/phone/link");
+    if (state === "live") return;
+    setLink(undefined);
+    setOutcome(state);
+  });
+
+  return (
+    <Panel title="2. Sign the phone in" description="Scan a code with its camera, then confirm on the phone.">
+      <Notice tone="danger">{show.error}</Notice>
+      <Notice tone="success">{outcome === "used" && "The code has been used to sign in."}</Notice>
+      <Notice>{outcome === "expired" && "The code has expired."}</Notice>
+      {link ? (
+        <div className="flex flex-col items-center gap-4 md:flex-row">
+          <QrCode text={link.text} label="QR code of the sign-in link" />
+          <div className="min-w-0 space-y-3">
+            <p>
+              Whoever scans this can sign in as you, so keep it off shared screens. It works once, and has{" "}
+              <RelativeTime time={link.expiresAt} countdown />.
+            </p>
+            <CopyLine text={link.text} />
+          </div>
+        </div>
+      ) : (
+        <Button disabled={show.pending} onClick={show.run}>
+          Show a QR code
+        </Button>
+      )}
+    </Panel>
+  );
+}
