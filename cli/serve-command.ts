@@ -2,30 +2,44 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 
 const HIGHEST_PORT = 65_535;
 
+const portOption = (usual: number) =>
+  new Option("--port <number>", "port to listen on; 0 picks a free one").default(usual).argParser(parsePort);
+
+const hostOption = () =>
+  new Option("--host <address>", "address to listen on; 0.0.0.0 admits other machines")
+    .default("127.0.0.1")
+    .argParser(parseNonEmpty);
+
+const publicUrlOption = () =>
+  new Option("--public-url <url>", "the address that people and agents use, if it differs").argParser(
+    parseOrigin,
+  );
+
 export function registerServeCommand(program: Command): void {
   program
     .command("serve")
     .description("run the server, on DATABASE_URL or else on a private Postgres in the data directory")
-    .addOption(
-      new Option("--port <number>", "port to listen on; 0 picks a free one")
-        .env("COUNTERSIGN_PORT")
-        .default(4870)
-        .argParser(parsePort),
-    )
-    .addOption(
-      new Option("--host <address>", "address to listen on; 0.0.0.0 admits other machines")
-        .env("COUNTERSIGN_HOST")
-        .default("127.0.0.1")
-        .argParser(parseNonEmpty),
-    )
+    .addOption(portOption(4870).env("COUNTERSIGN_PORT"))
+    .addOption(hostOption().env("COUNTERSIGN_HOST"))
     .option("--data-dir <dir>", "where the database and keys are kept", parseNonEmpty)
+    .addOption(publicUrlOption().env("COUNTERSIGN_PUBLIC_URL"))
     .addOption(
-      new Option("--public-url <url>", "the address that people and agents use, if it differs")
-        .env("COUNTERSIGN_PUBLIC_URL")
-        .argParser(parseOrigin),
+      new Option("--tls-cert <file>", "serve HTTPS with this certificate and its chain, in PEM form").env(
+        "COUNTERSIGN_TLS_CERT",
+      ),
     )
+    .addOption(new Option("--tls-key <file>", "the certificate's private key").env("COUNTERSIGN_TLS_KEY"))
     .addHelpText("after", "\nExample:\n  countersign serve --public-url https://countersign.example.com")
     .action(async (options) => (await import("./commands/serve")).runServer(options));
+
+  program
+    .command("demo")
+    .description("try Countersign on a throwaway server with sample agents")
+    .addOption(portOption(0))
+    .addOption(hostOption())
+    .addOption(publicUrlOption())
+    .addHelpText("after", "\nExample:\n  countersign demo")
+    .action(async (options) => (await import("./commands/demo")).runDemo(options));
 }
 
 function parsePort(text: string): number {

@@ -10,7 +10,7 @@ type Options = Omit<ServeOptions, "databaseUrl" | "dataDir"> & { dataDir?: strin
 /** After this a stop is forced, which loses nothing: whatever was acknowledged is already stored. */
 const STOP_LIMIT_MS = 10_000;
 
-const report = (step: string) => console.error(`${step}…`);
+export const report = (step: string) => console.error(`${step}…`);
 
 export async function runServer(options: Options): Promise<void> {
   // Libraries choose their fast and strict behaviour by this as they load.
@@ -51,11 +51,13 @@ async function openDatabase(dataDir: string): Promise<{ url: string; stop(): Pro
 }
 
 /** The handlers stay, because Ctrl-C under npm arrives twice: from the terminal, and passed on by npm. */
-function nextStopSignal(): Promise<unknown> {
-  return new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+export function nextStopSignal(...others: NodeJS.Signals[]): Promise<unknown> {
+  return new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", ...others]) process.on(signal, resolve);
+  });
 }
 
-function explainListenFailure(error: NodeJS.ErrnoException, { host, port }: Options): Error {
+export function explainListenFailure(error: NodeJS.ErrnoException, { host, port }: Options): Error {
   if (error.syscall !== "listen" && error.syscall !== "getaddrinfo") return error;
   switch (error.code) {
     case "EADDRINUSE":
