@@ -1,4 +1,5 @@
-import { expect, join, test } from "./support/inbox";
+import { expect, test } from "./support/inbox";
+import { anotherPerson } from "./support/people";
 import { allow, deny, findCard, stopTurn, waitingCard } from "./support/reviewer";
 import { command, samples } from "./support/sample-requests";
 
@@ -75,8 +76,7 @@ test("colleagues see who has a request open and who was first, and an auditor ge
   machine,
 }) => {
   const { id } = await machine.ask(command("make shared"));
-  const auditor = await browser.newPage({ baseURL: server.url });
-  await join(auditor, server, "auditor", "Compliance");
+  const auditor = await anotherPerson(browser, server, { role: "auditor", name: "Compliance" });
   await page.goto("/");
   await auditor.goto(`/requests/${id}`);
   await expect(page.getByText("Open: Compliance")).toBeVisible();
@@ -92,7 +92,7 @@ test("colleagues see who has a request open and who was first, and an auditor ge
   await auditor.context().clearCookies();
   await auditor.goto(`/requests/${id}`);
   await expect(auditor).toHaveURL(`/sign-in?next=%2Frequests%2F${id}`);
-  await auditor.close();
+  await auditor.context().close();
 });
 
 test("a new card moves no button, and a double tap does not allow the next card", async ({

@@ -1,5 +1,6 @@
 import { type Browser, chromium, type Locator, type Page } from "@playwright/test";
-import { join, sampleMachine } from "@/e2e/support/inbox";
+import { sampleMachine } from "@/e2e/support/inbox";
+import { joinAs } from "@/e2e/support/people";
 import { command, longDiff } from "@/e2e/support/sample-requests";
 import { startServer } from "@/e2e/support/server";
 import { findChromium } from "@/scripts/chromium.mjs";
@@ -83,7 +84,7 @@ export const suite: Suite = async ({ scale, report }) => {
   const browser = await chromium.launch({ executablePath: findChromium() });
   const machine = await sampleMachine(server);
   const page = await browser.newPage({ ...PHONE, baseURL: server.url });
-  await join(page, server);
+  await joinAs(page, server);
   const within = (name: string, value: number, atMost: number, unit = "ms") =>
     report({ name, value, unit, target: { atMost } });
 

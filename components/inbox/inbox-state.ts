@@ -2,7 +2,7 @@ import { awaitsPeople, type Card, type Inbox, type Standing, type Summary, withN
 
 const ANSWERED_KEPT = 5;
 
-export interface InboxState {
+interface InboxState {
   /** In the order in which they appeared. One that somebody else has ended stays until it is put away. */
   queue: Summary[];
   /** Latest first. */

@@ -3,6 +3,7 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useState } from "react";
 import { Dialog } from "@/components/ui/dialog";
+import { DestinationIcon } from "./destination-icon";
 import { DestinationList } from "./destination-list";
 import { type Destination, isAt } from "./navigation";
 import { WaitingBadge } from "./waiting-count";
@@ -27,7 +28,7 @@ export function BottomBar({ destinations }: { destinations: Destination[] }) {
           aria-current={isAt(destination, path) ? "page" : undefined}
           className={`${tab} aria-[current]:text-ink`}
         >
-          <destination.icon className="size-5" />
+          <DestinationIcon icon={destination.icon} className="size-5" />
           {destination.label}
           {destination.href === "/" && <WaitingBadge className="absolute top-1 left-1/2 ml-1.5" />}
         </Link>

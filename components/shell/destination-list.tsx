@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
+import { DestinationIcon } from "./destination-icon";
 import { type Destination, isAt } from "./navigation";
 import { WaitingBadge } from "./waiting-count";
 
@@ -29,7 +30,7 @@ export function DestinationList({ destinations, onNavigate }: Props) {
               "hover:text-ink aria-[current]:bg-line/70 aria-[current]:text-ink",
             )}
           >
-            <destination.icon className="size-4" />
+            <DestinationIcon icon={destination.icon} className="size-4" />
             {destination.label}
             {destination.href === "/" && <WaitingBadge className="ml-auto" />}
           </Link>

@@ -1,23 +1,7 @@
-import type { Page } from "@playwright/test";
+import { joinAs } from "./people";
 import { test as base, type TestServer } from "./server";
 
 export { expect } from "./server";
-
-/** Invites a person and accepts through the API, which leaves the page signed in as them. */
-export async function join(page: Page, server: TestServer, role = "reviewer", name = "Team lead") {
-  const admin = await server.token("admin", "Admin");
-  const { body } = await server.api(admin, "POST", "/invitations", { role, email: `${role}@example.com` });
-  const data = {
-    token: new URL(body.url).searchParams.get("token"),
-    name,
-    password: "a long sample password",
-  };
-  await page.request.post(`${server.url}/api/v1/auth/link`, {
-    data,
-    headers: { origin: server.url },
-    failOnStatusCode: true,
-  });
-}
 
 /** A machine that asks through the HTTP API. */
 export async function sampleMachine(server: TestServer, name = "dev-laptop") {
@@ -43,7 +27,7 @@ export const test = base.extend<{ machine: Awaited<ReturnType<typeof sampleMachi
   page: async ({ page, server }, use) => {
     const errors: Error[] = [];
     page.on("pageerror", (error) => errors.push(error));
-    await join(page, server);
+    await joinAs(page, server);
     await use(page);
     base.expect(errors).toEqual([]);
   },
