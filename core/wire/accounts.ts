@@ -147,7 +147,8 @@ export const FleetMachine = Named.extend({
   owner: Named.nullable(),
   lastContactAt: Time.nullable(),
   bundle: z.object({ version: z.string(), current: z.boolean() }).nullable(),
-  policy: z.object({ version: z.string(), current: z.boolean() }).nullable(),
+  /** The rules that it keeps for an outage. `version` is that of the organisation's policy. */
+  policy: z.object({ current: z.boolean(), version: z.number().optional() }).nullable(),
   gate: GateState,
   tokens: z.array(TokenSummary),
 });

@@ -5,6 +5,7 @@ import { inTurn } from "./change";
 import { needsSetup, setupLink } from "./invitations";
 import { accountRoutes } from "./routes/account";
 import { invitationRoutes } from "./routes/invitations";
+import { machineRoutes } from "./routes/machines";
 import { pairingRoutes } from "./routes/pairings";
 import { passkeyRoutes } from "./routes/passkeys";
 import { peopleRoutes } from "./routes/people";
@@ -36,6 +37,7 @@ export const accountsFeature: Feature = {
     ...pairingRoutes,
     ...peopleRoutes,
     ...teamRoutes,
+    ...machineRoutes,
     ...tokenRoutes,
   ],
 

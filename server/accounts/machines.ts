@@ -1,4 +1,5 @@
 import { can, canSee } from "@/core/access";
+import { MAX_NAME_LENGTH } from "@/core/limits";
 import { Problem } from "@/core/problem";
 import type { MachineChange } from "@/core/wire/accounts";
 import type { Actor } from "@/core/wire/audit-entry";
@@ -26,6 +27,34 @@ export function findOwnMachine(
   });
 }
 
+const namesake = (transaction: Transaction, teamId: string, name: string) =>
+  transaction.machine.findFirst({ where: { teamId, name, ...ACTIVE } });
+
+/** Policies single out machines by name, so no two of a team may share one. */
+async function refuseTakenName(
+  transaction: Transaction,
+  teamId: string,
+  name: string,
+  ownId?: string,
+): Promise<void> {
+  const other = await namesake(transaction, teamId, name);
+  if (other && other.id !== ownId)
+    throw new Problem("conflict", `The team already has a machine called ${name}.`);
+}
+
+export async function freeMachineName(
+  transaction: Transaction,
+  teamId: string,
+  wanted: string,
+): Promise<string> {
+  let name = wanted;
+  for (let number = 2; await namesake(transaction, teamId, name); number++) {
+    const suffix = `-${number}`;
+    name = wanted.slice(0, MAX_NAME_LENGTH - suffix.length).toWellFormed() + suffix;
+  }
+  return name;
+}
+
 async function checkReferences(transaction: Transaction, { teamId, ownerId }: MachineChange): Promise<void> {
   if (teamId) await findTeam(transaction, teamId);
   if (ownerId) await findPerson(transaction, ownerId);
@@ -38,6 +67,7 @@ export async function addMachine(
 ): Promise<Machine> {
   await checkReferences(transaction, wanted);
   const { name, ownerId = null, teamId = await defaultTeamId(transaction) } = wanted;
+  await refuseTakenName(transaction, teamId, name);
   const machine = await transaction.machine.create({ data: { name, teamId, ownerId } });
   await record(transaction, {
     type: "machine.added",
@@ -56,6 +86,12 @@ export async function changeMachine(
 ): Promise<void> {
   const changes = differences(machine, wanted);
   if (!changes) return;
+  await refuseTakenName(
+    transaction,
+    wanted.teamId ?? machine.teamId,
+    wanted.name ?? machine.name,
+    machine.id,
+  );
   await checkReferences(transaction, wanted);
   const { id, name, teamId } = await transaction.machine.update({ where: { id: machine.id }, data: wanted });
   await recordAccessChange(transaction, {

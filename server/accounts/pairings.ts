@@ -8,8 +8,9 @@ import { record } from "@/server/audit/record";
 import type { Transaction } from "@/server/database/client";
 import type { Service } from "@/server/service";
 import { unexpired } from "./invitations";
-import { addMachine } from "./machines";
+import { addMachine, freeMachineName } from "./machines";
 import { digestOf, newSecret } from "./secrets";
+import { defaultTeamId } from "./teams";
 import { storeToken, tokenText } from "./token-store";
 
 const POLL_MS = 400;
@@ -77,11 +78,9 @@ export async function answerPairing(
   await transaction.pairing.update({ where: { code }, data: { status } });
   await record(transaction, { type: `pairing.${status}`, actor: person, data: { name, address } });
   if (!approve) return;
-  const machine = await addMachine(transaction, person, {
-    name,
-    ownerId: person.id,
-    teamId: teamFor(person, teamId),
-  });
+  const team = teamFor(person, teamId) ?? (await defaultTeamId(transaction));
+  const freeName = await freeMachineName(transaction, team, name);
+  const machine = await addMachine(transaction, person, { name: freeName, ownerId: person.id, teamId: team });
   await storeToken(transaction, person, machine, { digest: tokenDigest, label: "Paired in the browser" });
 }
 

@@ -9,12 +9,10 @@ import { endSessions } from "./browser-sessions";
 import { recordAccessChange } from "./change";
 import { differences } from "./lookup";
 import { retireMachine } from "./machines";
-import { ACTIVE, findPerson, type PersonRow, personOf, WITH_TEAMS } from "./principals";
+import { ACTIVE, findPerson, NAMED, type PersonRow, personOf, WITH_TEAMS } from "./principals";
 import { revokeInvitations } from "./revoke-invitations";
 import { defaultTeamId, findTeam } from "./teams";
 import { endTokens, LIVE_TOKENS, summaryOf } from "./token-store";
-
-const NAMED = { select: { id: true, name: true } } as const;
 
 /** Someone with only tokens cannot open the dashboard. */
 export const ADMINS_WHO_SIGN_IN = { ...ACTIVE, role: "admin", email: { not: null } } as const;

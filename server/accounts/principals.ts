@@ -4,6 +4,7 @@ import type { Prisma } from "@/server/database/generated/client";
 import { lookUp } from "./lookup";
 
 export const WITH_TEAMS = { memberships: { select: { teamId: true }, orderBy: { teamId: "asc" } } } as const;
+export const NAMED = { select: { id: true, name: true } } as const;
 export const ACTIVE = { retiredAt: null } as const;
 
 export type PersonRow = Prisma.PersonGetPayload<{ include: typeof WITH_TEAMS }>;

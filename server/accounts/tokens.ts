@@ -41,13 +41,8 @@ export async function teamIdNamed(
 }
 
 async function machineFor(transaction: Transaction, name: string, teamId: string | undefined) {
-  const known = atMostOne(
-    await transaction.machine.findMany({ where: { ...ACTIVE, OR: called(name) } }),
-    name,
-  );
-  if (known && teamId && known.teamId !== teamId) {
-    throw new Problem("conflict", `${name} is in another team. Move it on the Fleet page.`);
-  }
+  const where = { ...ACTIVE, teamId, OR: called(name) };
+  const known = atMostOne(await transaction.machine.findMany({ where }), name);
   return {
     kind: "machine",
     id: (known ?? (await addMachine(transaction, HOST, { name, teamId }))).id,

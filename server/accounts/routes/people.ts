@@ -1,5 +1,6 @@
 import { InvitationLink, listOf, Member, MemberChange } from "@/core/wire/accounts";
 import { route } from "@/server/http/route";
+import { withdrawAllOf } from "@/server/requests/withdraw";
 import { applyChange } from "../change";
 import { recoveryLink } from "../invitations";
 import { linkOrigin } from "../links";
@@ -32,7 +33,10 @@ export const peopleRoutes = [
     summary: "Remove a person, and retire their machines",
     access: "administer",
     async handle({ service, principal, param }) {
-      await applyChange(service, (transaction) => removePerson(transaction, principal, param("id")));
+      const retired = await applyChange(service, (transaction) =>
+        removePerson(transaction, principal, param("id")),
+      );
+      for (const machineId of retired) await withdrawAllOf(service, machineId);
     },
   }),
 

@@ -1,0 +1,88 @@
+import {
+  FleetMachine,
+  IssuedToken,
+  listOf,
+  MachineChange,
+  NewMachine,
+  TokenChange,
+} from "@/core/wire/accounts";
+import { route } from "@/server/http/route";
+import { withdrawAllOf } from "@/server/requests/withdraw";
+import { applyChange } from "../change";
+import { listFleet } from "../fleet";
+import { addMachine, changeMachine, findOwnMachine, retireMachine } from "../machines";
+import { createToken } from "../token-store";
+
+export const machineRoutes = [
+  route({
+    method: "GET",
+    path: "/machines",
+    summary: "The fleet: your teams' machines, and how their gates are doing",
+    access: "read",
+    response: listOf(FleetMachine),
+    handle: async ({ service, principal }) => ({ items: await listFleet(service, principal) }),
+  }),
+
+  route({
+    method: "POST",
+    path: "/machines",
+    summary: "Add a machine that has no browser to pair with, and get its token",
+    access: "administer",
+    body: NewMachine,
+    response: IssuedToken,
+    handle: ({ service, principal, body: { expiresAt, ...wanted } }) =>
+      applyChange(service, async (transaction) => {
+        const machine = await addMachine(transaction, principal, wanted);
+        return createToken(transaction, principal, machine, {
+          label: `Made by ${principal.name}`,
+          expiresAt,
+        });
+      }),
+  }),
+
+  route({
+    method: "POST",
+    path: "/machines/:id/tokens",
+    summary: "Make another token for a machine, as an admin or its owner",
+    access: "decide",
+    body: TokenChange.partial(),
+    response: IssuedToken,
+    handle: ({ service, principal, param, body }) =>
+      applyChange(service, async (transaction) => {
+        const machine = await findOwnMachine(transaction, principal, param("id"));
+        return createToken(transaction, principal, machine, { label: `Made by ${principal.name}`, ...body });
+      }),
+  }),
+
+  route({
+    method: "PATCH",
+    path: "/machines/:id",
+    summary: "Change a machine's name, team or owner",
+    access: "administer",
+    body: MachineChange,
+    handle: ({ service, principal, param, body }) =>
+      applyChange(service, async (transaction) =>
+        changeMachine(
+          transaction,
+          principal,
+          await findOwnMachine(transaction, principal, param("id")),
+          body,
+        ),
+      ),
+  }),
+
+  route({
+    method: "DELETE",
+    path: "/machines/:id",
+    summary: "Retire a machine, as an admin or its owner",
+    access: "decide",
+    async handle({ service, principal, param }) {
+      const machineId = await applyChange(service, async (transaction) => {
+        const { id } = await findOwnMachine(transaction, principal, param("id"));
+        await retireMachine(transaction, principal, id);
+        return id;
+      });
+      await withdrawAllOf(service, machineId);
+    },
+  }),
+];
