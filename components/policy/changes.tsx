@@ -1,7 +1,7 @@
 import { Lines } from "@/components/card/lines";
 import { diffLines, foldUnchanged } from "@/core/card/diff";
 import { markHidden } from "@/core/card/marks";
-import { editable } from "./use-draft";
+import { editable } from "./draft";
 
 const comparable = (text: string) => markHidden(editable(text)).replace(/([^\n])$/, "$1\n");
 

@@ -2,8 +2,8 @@ import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import type { PolicyDocument } from "@/core/wire/policy";
 import { Changes } from "./changes";
+import { type Draft, editable } from "./draft";
 import { merge } from "./merge";
-import { type Draft, editable } from "./use-draft";
 
 interface Props {
   draft: Draft;

@@ -8,7 +8,7 @@ import { MAX_NAME_LENGTH } from "@/core/limits";
 import type { PolicyDocument } from "@/core/wire/policy";
 import { scoped } from "./address";
 import { Changes } from "./changes";
-import type { Draft } from "./use-draft";
+import type { Draft } from "./draft";
 
 interface Props {
   title: string;

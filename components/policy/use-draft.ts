@@ -1,19 +1,7 @@
 import { useEffect, useState } from "react";
 import type { PolicyDocument } from "@/core/wire/policy";
 import { scoped } from "./address";
-
-export interface Draft {
-  text: string;
-  /** The saved version that it started from. */
-  base: PolicyDocument;
-}
-
-/** As a text area holds it. */
-export const editable = (text: string): string => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-
-export const draftOf = (base: PolicyDocument): Draft => ({ text: editable(base.text), base });
-
-export const isChanged = ({ text, base }: Draft): boolean => text !== editable(base.text);
+import { type Draft, draftOf, isChanged } from "./draft";
 
 /** Unsaved work is kept in the tab, so it outlives a reload, a look at another page and a lapsed sign-in. */
 export function useDraft(saved: PolicyDocument, personId: string): [Draft, (draft: Draft) => void] {

@@ -13,12 +13,13 @@ import { STARTER_POLICY } from "@/core/policy/starter";
 import type { Checked, Layers, PolicyDocument } from "@/core/wire/policy";
 import { scoped } from "./address";
 import { CodeEditor, goToLine } from "./code-editor";
+import { type Draft, draftOf, isChanged } from "./draft";
 import { HookSecrets } from "./hook-secrets";
 import { Overtaken } from "./overtaken";
 import { Remarks } from "./remarks";
 import { SaveDialog } from "./save-dialog";
 import { Tester } from "./tester";
-import { type Draft, draftOf, isChanged, useDraft } from "./use-draft";
+import { useDraft } from "./use-draft";
 import { useImport } from "./use-import";
 
 function Standing({ draft }: { draft: Draft }) {
