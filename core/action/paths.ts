@@ -12,6 +12,9 @@ export interface Place {
   windows: boolean;
 }
 
+/** Most paths have no empty, `.` or `..` name, and resolving one costs more than the rest of a ruling. */
+const ALREADY_NORMAL = /^(?!.*(?:\/[./]|\/$))[\w/][\w./-]*$/;
+
 const isWindowsPath = (path: string): boolean => /^(?:[A-Za-z]:[\\/]|\\\\)/.test(path);
 
 /** Windows ignores a stream's name and trailing dots and spaces, so `.git.` and `.env::$DATA` are aliases. */
@@ -34,6 +37,9 @@ const fromWindows = (path: string): string =>
 
 /** The absolute, normalised form of a path. A leading `~` is the home folder. */
 export function resolvePath(path: string, place: Place, directory = place.directory): string {
+  if (!place.windows && ALREADY_NORMAL.test(path)) {
+    return path.startsWith("/") ? path : `${directory === "/" ? "" : directory}/${path}`;
+  }
   const portable = place.windows || isWindowsPath(path) ? fromWindows(path) : path;
   if (portable === "~" || portable.startsWith("~/"))
     return posix.resolve(place.home, `.${portable.slice(1)}`);

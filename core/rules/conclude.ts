@@ -25,6 +25,7 @@ const byRule = (match: RuleMatch, explanation: string): Ruling["cause"] => ({
 });
 
 function restriction(parts: Judgement[]): Outcome | undefined {
+  if (parts.every(({ matched, possible }) => matched.length + possible.length === 0)) return undefined;
   const matched = parts.flatMap((part) => part.matched);
   const deny = matched.find(isDeny)?.match;
   if (deny)
@@ -85,7 +86,7 @@ function outcomeOf(parts: Judgement[], settings: Settings, leavesSandbox: boolea
   const restricted = restriction(parts);
   if (restricted) return restricted;
   const permitted = permission(parts, settings, leavesSandbox);
-  const marks = parts.flatMap((part) => part.marks);
+  const marks = parts.filter(({ marks }) => marks.length > 0).flatMap((part) => part.marks);
   const mark = marks.find(({ holdsAtGate }) => holdsAtGate) ?? marks[0];
   if (!mark) return permitted;
   const cause = { stage: "rule", name: mark.name, explanation: mark.explanation } as const;
@@ -106,6 +107,15 @@ function partRuling({ text, span, note, matched, possible, marks, cover }: Judge
   if (!cover) return { text, span, verdict: "none", note };
   if ("rule" in cover) return { text, span, verdict: "allow", match: cover.rule.match };
   return { text, span, verdict: cover.by === "mode" ? "allow" : "built-in" };
+}
+
+function reviewsOf(parts: Judgement[]): Ruling["reviews"] {
+  const rules = parts.flatMap(({ matched, possible, unchecked = [] }) => [
+    ...matched,
+    ...possible,
+    ...unchecked,
+  ]);
+  return [...new Set(rules.flatMap(({ review }) => review ?? []))];
 }
 
 interface Subject {
@@ -150,9 +160,6 @@ export function conclude(parts: Judgement[], subject: Subject, settings: Setting
   }
   const unanswered = settings.mode === "dontAsk" ? "deny" : "ask";
   const decision = asking === "allow" || asking === "deny" ? asking : outcome.harmless ? "allow" : unanswered;
-  const reviews = new Set(
-    parts.flatMap(({ matched, possible }) => [...matched, ...possible].flatMap(({ review }) => review ?? [])),
-  );
   return {
     rule: outcome.rule,
     decision,
@@ -160,7 +167,7 @@ export function conclude(parts: Judgement[], subject: Subject, settings: Setting
     gate,
     cause,
     leavesSandbox,
-    reviews: [...reviews],
+    reviews: outcome.asking === "allow" || outcome.asking === "open" ? [] : reviewsOf(parts),
     parts: parts.map(partRuling),
   };
 }

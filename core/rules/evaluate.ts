@@ -19,11 +19,21 @@ const UNREADABLE_LOCAL_RULES: Mark = {
   holdsAtGate: false,
 };
 
+function commandIn(action: Action): string | undefined {
+  if (action.kind === "fetch") return action.command?.command;
+  return action.kind === "command"
+    ? action.command
+    : action.kind === "terminal-input"
+      ? action.text
+      : undefined;
+}
+
 /** Stands for whatever was left unjudged when judging stopped. */
 function unjudged(error: unknown, rules: Rules, call: Call, action: Action): Judgement {
   const judgement = blankJudgement(call.tool);
   const tooLarge = error instanceof OverBudget;
-  const command = action.kind === "command" ? action.command : undefined;
+  const command = commandIn(action);
+  judgement.unchecked = rules.restricting.pathReviews;
   judgement.note = tooLarge
     ? "It is too large to check against the rules."
     : "Checking it against the rules failed.";

@@ -21,6 +21,23 @@ test("a command past the size limit needs a person, and is held only where a com
   });
 });
 
+test("what is too large to judge carries every review rule that it might fall under", () => {
+  const reviews = [
+    { match: ["Bash(terraform apply *)"], approvals: 2 },
+    { match: ["Edit(/infra/**)"], approvals: 3 },
+  ];
+  const approvals = (request) => ruleOn({ reviews }, request).reviews.map((review) => review.approvals);
+  const files = Array.from({ length: 5000 }, (_, index) => `*** Delete File: src/${index}`);
+  expect(approvals("ls;".repeat(5000))).toEqual([2, 3]);
+  expect(approvals(`rm${" a*/*b*".repeat(1000)}`)).toEqual([2, 3]);
+  expect(
+    approvals({
+      tool: "apply_patch",
+      input: { command: ["*** Begin Patch", ...files, "*** End Patch"].join("\n") },
+    }),
+  ).toEqual([3]);
+});
+
 test("any text gets a ruling without an internal failure", () => {
   const piece = fc.constantFrom(
     ..."$(){}[]<>|&;'\"`\\\n #*?~=!\0".split(""),

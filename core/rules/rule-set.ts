@@ -13,6 +13,8 @@ export class RuleSet {
   /** Command rules that hold a pipe, a list or a redirection. */
   readonly compounds: RuleOf<"command">[] = [];
   readonly paths = { read: new PathIndex<Rule>(), edit: new PathIndex<Rule>() };
+  readonly pathReviews: Rule[] = [];
+  hasPrefixRules = false;
   private readonly toolsByName = new Map<string, RuleOf<"tool">[]>();
   private readonly toolsByPattern: RuleOf<"tool">[] = [];
   private readonly hosts: RuleOf<"host">[] = [];
@@ -29,9 +31,11 @@ export class RuleSet {
         this.commands.add({ ...rule, target });
         break;
       case "prefix":
+        this.hasPrefixRules = true;
         this.commands.add({ ...rule, target });
         break;
       case "path":
+        if (rule.review) this.pathReviews.push(rule);
         this.paths[target.access].add(target.pattern, rule);
         break;
       case "host":
@@ -49,15 +53,15 @@ export class RuleSet {
 
   /** The rules for a whole tool, under any of its names. */
   forTool(names: string[], subject?: string): Rule[] {
-    return names
-      .flatMap((name) => [
-        ...(this.toolsByName.get(name) ?? []),
-        ...this.toolsByPattern.filter(({ target }) => matchesWildcard(target.name, name)),
-      ])
-      .filter(
-        ({ target }) =>
-          !target.subject || (subject !== undefined && matchesWildcard(target.subject, subject)),
-      );
+    const found: Rule[] = [];
+    for (const name of names) {
+      const byPattern = this.toolsByPattern.filter(({ target }) => matchesWildcard(target.name, name));
+      for (const rule of byPattern.concat(this.toolsByName.get(name) ?? [])) {
+        const pattern = rule.target.subject;
+        if (!pattern || (subject !== undefined && matchesWildcard(pattern, subject))) found.push(rule);
+      }
+    }
+    return found;
   }
 
   /** A `network_rule` allows only its own protocol, but restricts every one. */

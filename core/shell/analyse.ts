@@ -6,6 +6,7 @@ import {
   type Analysis,
   addConstruct,
   countPieces,
+  descend,
   locate,
   MAX_COMMAND_LENGTH,
   type Scope,
@@ -61,7 +62,7 @@ function visitScript(node: ParsedScript, scope: Scope): void {
 
 function visit(node: SyntaxNode, outer: Scope): void {
   if (node.type === "Word" && !node.parts) return;
-  const scope = { ...outer, depth: outer.depth + 1 };
+  const scope = descend(outer);
   const { analysis } = scope;
   countPieces(scope, 1);
   inspect(node, scope);
@@ -107,7 +108,9 @@ function visit(node: SyntaxNode, outer: Scope): void {
 function readScript(text: string, scope: Scope): void {
   countPieces(scope, scope.outermost ? 0 : text.length >> 6);
   if (!isCheapToParse(text)) throw new TooComplex("It has too many parts to check.");
-  visit(parse(text), { ...scope, source: text });
+  const inner = descend(scope, 0);
+  inner.source = text;
+  visit(parse(text), inner);
 }
 
 /** Everything that a shell command would run, as far as its text tells. Never throws. */

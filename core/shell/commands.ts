@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Assignment, Command } from "unbash";
-import { countPieces, locate, type Scope } from "./context";
+import { countPieces, descend, locate, type Scope } from "./context";
 import { changeDirectory, eitherDirectory } from "./directories";
 import { launchOf } from "./launch";
 import type { Launch } from "./launchers/launcher";
@@ -57,7 +57,10 @@ function follow(scope: Scope, step: CommandStep, launch: Launch, input?: Word): 
     analysis.setsText ||= step.words.some(({ text }) => /\$[(\d_@*]|[`[]|\b[A-Z_]/.test(text));
   }
   for (const words of launch.commands ?? []) {
-    const text = words.flatMap((word) => word.text || []).join(" ");
+    const text = words
+      .map((word) => word.text)
+      .filter(Boolean)
+      .join(" ");
     if (words.length > 0)
       addCommand(scope, { text, bareText: text, words, hasHeredoc: step.hasHeredoc }, [], input);
   }
@@ -97,7 +100,7 @@ function addCommand(scope: Scope, written: Written, variables: Word[], input?: W
     unknown: launch.unknown,
   };
   scope.steps.push(step);
-  const inside = { ...scope, steps: step.inner, outermost: false, depth: scope.depth + 2 };
+  const inside: Scope = { analysis, steps: step.inner, source: "", outermost: false, depth: scope.depth + 2 };
   setVariables(inside, step, variables);
   follow(inside, step, launch, input);
   analysis.directories = eitherDirectory(directories, analysis.directories);
@@ -105,8 +108,9 @@ function addCommand(scope: Scope, written: Written, variables: Word[], input?: W
 }
 
 /** What a command changes for those after it. */
-function noteEffects({ analysis }: Scope, [program, ...args]: Word[]): void {
-  const name = program?.value ?? "";
+function noteEffects({ analysis }: Scope, words: Word[]): void {
+  const name = words[0]?.value ?? "";
+  const args = words.slice(1);
   analysis.setsText ||= READS_INTO_VARIABLES.test(name) && (name !== "printf" || args.some(isOption));
   if (name === "tee") for (const { value } of args) analysis.writtenFiles.add(posix.basename(value));
   if (name !== "cd" && name !== "pushd" && name !== "popd") return;
@@ -120,7 +124,7 @@ function writtenText({ source }: Scope, nodes: { pos: number; end: number; text:
   let previousEnd: number | undefined;
   for (const node of nodes) {
     const gap = previousEnd === undefined ? "" : source.slice(previousEnd, node.pos);
-    text += (/^[ \t]*$/.test(gap) ? gap : " ") + node.text;
+    text += (gap === " " || /^[ \t]*$/.test(gap) ? gap : " ") + node.text;
     previousEnd = node.end;
   }
   return text;
@@ -130,8 +134,11 @@ export function readCommand(scope: Scope, node: Command): void {
   const assignments = node.prefix.filter((item) => item.type === "Assignment");
   const written = node.name ? [node.name, ...node.args] : [];
   countPieces(scope, written.length >> 1);
-  const words = written.flatMap((item) => (item.type === "Word" ? expandWord(item) : assignmentWord(item)));
-  const redirected: Scope = { ...scope, steps: [] };
+  const words: Word[] = [];
+  for (const item of written)
+    words.push(...(item.type === "Word" ? expandWord(item) : [assignmentWord(item)]));
+  const redirected = descend(scope, 0);
+  redirected.steps = [];
   const input = readRedirects(redirected, node.redirects);
   const { text: whole, span } = locate(scope, node);
   if (node.redirects.length > 0) scope.analysis.script.compounds.push(whole);

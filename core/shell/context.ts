@@ -35,6 +35,15 @@ export interface Scope {
   depth: number;
 }
 
+/** A scope further in. Spelt out, since spreading it for every node is slow. */
+export const descend = ({ analysis, steps, source, outermost, depth }: Scope, levels = 1): Scope => ({
+  analysis,
+  steps,
+  source,
+  outermost,
+  depth: depth + levels,
+});
+
 export interface Range {
   pos: number;
   end: number;

@@ -10,6 +10,9 @@ import { programName, type Word } from "./word";
 const each = (names: string, launcher: Launcher) => names.split(" ").map((name) => [name, launcher] as const);
 const afterDashes = (args: Word[]) => args.slice(args[0]?.value === "--" ? 1 : 0);
 
+/** Programs that are wrappers only with some subcommand, as in `npm exec`. */
+const RUNNERS = new Set([...WRAPPERS.keys()].map((name) => name.split(" ")[0]));
+
 const LAUNCHERS = new Map<string, Launcher>([
   ...each("sh bash rbash zsh dash ash ksh mksh", shell),
   ...each("fish csh tcsh pwsh powershell cmd parallel at batch", (args) =>
@@ -42,12 +45,14 @@ const LAUNCHERS = new Map<string, Launcher>([
 ]);
 
 /** What a command would run in turn, as far as its words tell. */
-export function launchOf([program, ...args]: Word[]): Launch {
+export function launchOf(words: Word[]): Launch {
+  const program = words[0];
+  const args = words.slice(1);
   if (!program) return {};
   if (program.kind !== "literal") return { unknown: "The program's name is computed." };
   const name = programName(program);
   const wrapper = WRAPPERS.get(name);
-  const runner = WRAPPERS.get(`${name} ${args[0]?.value}`);
+  const runner = RUNNERS.has(name) && WRAPPERS.get(`${name} ${args[0]?.value}`);
   const launch = wrapper
     ? unwrap(wrapper, args)
     : runner

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { FILE_PROGRAMS, type FileProgram } from "./file-programs";
-import { type Arguments, findOption, readArguments } from "./options";
+import { type Arguments, findOption, namesIn, readArguments } from "./options";
 import { HARMLESS_DEVICE } from "./redirects";
 import { isOption, literalWord, programName, type Word } from "./word";
 
@@ -12,20 +12,22 @@ export interface Operand {
 
 const HERE = literalWord(".");
 const as = (use: Operand["use"], words: Word[]): Operand[] => words.map((word) => ({ word, use }));
-const withValue = (word: Word, value: string): Word => ({
-  ...word,
+const withValue = ({ text, kind, splits }: Word, value: string): Word => ({
+  text,
   value,
+  kind,
+  splits,
   path: value.startsWith("~/") ? value : undefined,
 });
 
 /** Paths in `x`, `--option=x` and curl's `@x`. */
 function mentions(words: Word[]): Operand[] {
-  const paths = words.map((word) =>
-    word.path ? word : withValue(word, word.value.replace(/^[\w-]*=@?|^(?:-\w)?@/, "")),
-  );
+  const paths = words
+    .filter(({ value }) => /[./]/.test(value) && !/\s|:\/\//.test(value))
+    .map((word) => (word.path ? word : withValue(word, word.value.replace(/^[\w-]*=@?|^(?:-\w)?@/, ""))));
   return as(
     "mention",
-    paths.filter((word) => /[./]/.test(word.value) && !/\s|:\/\//.test(word.value) && !isOption(word)),
+    paths.filter((word) => !isOption(word)),
   );
 }
 
@@ -51,10 +53,10 @@ function transfers(program: FileProgram, parsed: Arguments): Operand[] {
 
 function knownOperands(name: string, program: FileProgram, args: Word[]): Operand[] {
   const parsed = readArguments(args, program.valued);
-  const valuesOf = (names = "") =>
-    parsed.options.flatMap((option) =>
-      option.value && names.split(" ").includes(option.name) ? option.value : [],
-    );
+  const valuesOf = (names?: string) =>
+    names
+      ? parsed.options.flatMap(({ name, value }) => (value && namesIn(names).includes(name) ? value : []))
+      : [];
   const named = [...as("read", valuesOf(program.reads)), ...as("edit", valuesOf(program.writes))];
   const { operands: use, patternUnless } = program;
   if (use === "none")

@@ -11,15 +11,25 @@ export interface Arguments {
   operands: Word[];
 }
 
-const tail = (word: Word, start: number): Word => ({
-  ...word,
-  value: word.value.slice(start),
-  path: undefined,
+const tail = ({ text, value, kind, splits }: Word, start: number): Word => ({
+  text,
+  value: value.slice(start),
+  kind,
+  splits,
 });
+
+const splitLists = new Map<string, string[]>();
+
+/** The names in one of the tables' lists of options, such as `-n --lines`. */
+export function namesIn(list: string): string[] {
+  const names = splitLists.get(list) ?? list.split(" ");
+  splitLists.set(list, names);
+  return names;
+}
 
 /** Reads arguments as getopt does. `valued` lists the options that take a value, such as `-n --lines`. */
 export function readArguments(words: Word[], valued = "", stopAtOperand = false): Arguments {
-  const valuedNames = valued.split(" ");
+  const valuedNames = namesIn(valued);
   const options: Option[] = [];
   const operands: Word[] = [];
   let index = 0;
@@ -54,4 +64,4 @@ export function readArguments(words: Word[], valued = "", stopAtOperand = false)
 }
 
 export const findOption = ({ options }: Arguments, names: string): Option | undefined =>
-  options.find(({ name }) => names.split(" ").includes(name));
+  options.find(({ name }) => namesIn(names).includes(name));

@@ -25,10 +25,12 @@ export const INPUT_WORDS: Word = { text: "", value: GAP, kind: "computed", split
 
 /** The name by which a program is known, whatever its folder, and its case where that is ignored. */
 export const programName = ({ value }: Word): string =>
-  value
-    .slice(value.lastIndexOf("/") + 1)
-    .toLowerCase()
-    .replace(/^=|\.(?:exe|cmd|bat)$/g, "");
+  /^[a-z\d_-]*$/.test(value)
+    ? value
+    : value
+        .slice(value.lastIndexOf("/") + 1)
+        .toLowerCase()
+        .replace(/^=|\.(?:exe|cmd|bat)$/g, "");
 
 export const isOption = ({ value }: Word): boolean => value.length > 1 && value.startsWith("-");
 
@@ -62,7 +64,7 @@ function withPath(word: Word): Word {
 
 export function readWord({ text, value, parts }: Pick<SyntaxWord, "text" | "value" | "parts">): Word {
   const word: Word = { text, value: parts ? "" : value, kind: "literal" };
-  for (const part of parts ?? []) addPart(word, part, false);
+  if (parts) for (const part of parts) addPart(word, part, false);
   return withPath(word);
 }
 

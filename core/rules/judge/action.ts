@@ -10,6 +10,7 @@ import {
 import { familyOf } from "../../action/families";
 import { fetchOf } from "../../action/tools/fetch";
 import { plainWords } from "../../shell/plain-words";
+import type { Rule } from "../rule";
 import type { FileUse } from "./file-use";
 import { coverFile, restrictFile } from "./files";
 import { BUILT_IN, blankJudgement, type Context, type Cover, coverBy, type Judgement } from "./judgement";
@@ -41,7 +42,7 @@ function restrictedNames(tool: string, action: Action): string[] {
     action.changes.some(({ kind }) => kind === "write")
   )
     names.push("Write");
-  return [...new Set(names)];
+  return names;
 }
 
 function judgeFile(file: FileUse, context: Context, wholeTool?: Cover): Judgement {
@@ -79,15 +80,16 @@ function judgeFetch(action: FetchAction, context: Context, parts: Judgement[], w
   const judgement = blankJudgement(action.host);
   judgement.matched = restricting.flatMap((set) => set.forHost(action));
   judgement.cover = wholeTool ?? coverBy(rules.allowing.forHost(action)[0]);
-  const { command } = action;
-  if (command) {
-    judgeCommand(command, context, parts, coverBy(rules.allowing.forTool(toolNames(call.tool, command))[0]));
-    // The model can word an escalation like a network prompt, so a host rule alone does not free the command.
-    const confined = call.facts?.leavesSandbox === false || onlyDownloads(command, action);
-    if (judgement.cover && confined) for (const part of parts) part.cover = judgement.cover;
-    else if (parts.every(({ cover }) => cover?.by === "rule")) judgement.cover ??= parts[0]?.cover;
-  }
   parts.push(judgement);
+  const { command } = action;
+  if (!command) return;
+  judgeCommand(command, context, parts, coverBy(rules.allowing.forTool(toolNames(call.tool, command))[0]));
+  const commandParts = parts.slice(1);
+  // The model can word an escalation like a network prompt, so a host rule alone does not free the command.
+  const confined = call.facts?.leavesSandbox === false || onlyDownloads(command, action);
+  if (judgement.cover && confined) for (const part of commandParts) part.cover = judgement.cover;
+  else if (commandParts.length > 0 && commandParts.every(({ cover }) => cover?.by === "rule"))
+    judgement.cover ??= commandParts[0]?.cover;
 }
 
 function judgeTool(action: Action, context: Context, wholeTool?: Cover): Judgement {
@@ -114,7 +116,8 @@ export function judgeAction(action: Action, context: Context, parts: Judgement[]
   const subject = action.kind === "other" ? action.subject : undefined;
   const wholeTool = coverBy(rules.allowing.forTool(toolNames(call.tool, action), subject)[0]);
   const names = restrictedNames(call.tool, action);
-  const matched = restricting.flatMap((set) => set.forTool(names, subject));
+  const matched: Rule[] = [];
+  for (const set of restricting) matched.push(...set.forTool(names, subject));
   try {
     if (action.kind === "command") judgeCommand(action, context, parts, wholeTool);
     else if (action.kind === "edit") judgeEdit(action, context, parts, wholeTool);

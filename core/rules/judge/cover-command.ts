@@ -42,6 +42,7 @@ function wildcardRule(step: CommandStep, dialect: Dialect, context: Context): Co
 }
 
 function prefixRule(step: CommandStep, { rules, budget }: Context): CommandRule | undefined {
+  if (!rules.allowing.hasPrefixRules) return undefined;
   const [program, ...args] = step.words;
   if (!program || step.setsVariables || step.hasHeredoc || args.some(({ kind }) => kind === "glob"))
     return undefined;

@@ -24,8 +24,9 @@ export function usesOf({ word, use }: Operand, directories: string[], place: Pla
   const isGlob = word.kind === "glob";
   const doubtful =
     word.kind === "computed" || MISLEADING.test(word.value) || (isGlob && MAY_MATCH_PARENT.test(word.value));
-  const paths = new Set(directories.map((directory) => pathOf(word, place, directory)));
-  return [...paths].map((path) => ({ path, use, isGlob, doubtful: doubtful || path.includes(GAP) }));
+  const paths = directories.map((directory) => pathOf(word, place, directory));
+  const distinct = paths.filter((path, index) => paths.indexOf(path) === index);
+  return distinct.map((path) => ({ path, use, isGlob, doubtful: doubtful || path.includes(GAP) }));
 }
 
 /** The files that one step of a script names. */
@@ -34,12 +35,14 @@ export function usesOfStep(step: Step, place: Place): FileUse[] {
   if (step.kind === "redirect")
     return usesOf({ word: step.target, use: step.access }, step.directories, place);
   // A launcher's arguments are those of the command inside it, which knows better what they are.
-  const operands = operandsOf(step.words).filter(
-    ({ use }) =>
-      use !== "mention" ||
-      !step.inner.some((inner) => inner.kind === "command" && inner.words.at(-1) === step.words.at(-1)),
+  const handsOn = step.inner.some(
+    (inner) => inner.kind === "command" && inner.words.at(-1) === step.words.at(-1),
   );
-  return operands.flatMap((operand) => usesOf(operand, step.directories, place));
+  const files: FileUse[] = [];
+  for (const operand of operandsOf(step.words)) {
+    if (operand.use !== "mention" || !handsOn) files.push(...usesOf(operand, step.directories, place));
+  }
+  return files;
 }
 
 export function normaliseRealPaths(reported: Record<string, string> = {}, place: Place): Map<string, string> {

@@ -107,6 +107,7 @@ export function marksOfPath(spelling: string, file: FileUse, context: Surroundin
 /** For text that is not read as shell: code for an interpreter, or a command that cannot be parsed. */
 export function marksOfText(text: string): Mark[] {
   const marks: Mark[] = [];
+  if (!/claude|codex|countersign|managed-/i.test(text)) return marks;
   if (
     /\.claude\W{1,8}(?:settings|hooks)\b|\.claude\.json|\.codex\W{1,8}(?:config\.toml|hooks|rules)|\/etc\/(?:claude-code|codex)|managed-settings\.json/i.test(
       text,

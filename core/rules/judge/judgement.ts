@@ -37,6 +37,8 @@ export interface Judgement extends Pick<PartRuling, "text" | "span" | "note"> {
   /** Restricting rules that might match, depending on what happens at run time. */
   possible: Rule[];
   marks: Mark[];
+  /** Review rules for paths that were never compared, since the part could not be judged. */
+  unchecked?: Rule[];
   cover?: Cover;
 }
 

@@ -40,6 +40,7 @@ export function restrictCommand(
     if (step.text !== text) matchWritten(commands, step.text, judgement, budget);
     if (step.bareText !== step.text) matchWritten(commands, step.bareText, judgement, budget);
     if (plain !== step.words) matchReading(commands, plain, judgement, budget);
+    if (!commands.continues(plain.slice(0, 1))) continue;
     const readings = withoutOptions(plain, (start) => commands.continues(start));
     if (!readings) judgement.possible.push(...commands.sample);
     for (const words of readings ?? []) matchReading(commands, words, judgement, budget);
@@ -62,8 +63,9 @@ export function restrictCompounds(
   judgement: Judgement,
   { restricting, budget }: Context,
 ): void {
+  if (restricting.every(({ compounds }) => compounds.length === 0)) return;
   const rules = restricting.flatMap(({ compounds }) => compounds);
-  for (const written of rules.length > 0 ? texts : []) {
+  for (const written of texts) {
     budget.spend((rules.length + 4) * written.length);
     const spaced = written
       .replace(/[|&;]+/g, (operator) => (operator === ";" ? "; " : ` ${operator} `))

@@ -68,6 +68,7 @@ function judgeWhole(text: string, script: Script, context: Context): Judgement {
   restrictCompounds(script.compounds, whole, context);
   if (script.unreadable) {
     whole.note = script.unreadable;
+    whole.unchecked = context.rules.restricting.pathReviews;
     whole.possible.push(...anyCommandRule(context));
     whole.marks.push(...marksOfText(text), {
       name: "unreadable command",
@@ -84,7 +85,7 @@ function judgeWhole(text: string, script: Script, context: Context): Judgement {
 
   // Where a file's name is computed, it may be any text that the script put in a variable.
   const computed =
-    script.values.length > 0
+    script.values.length > 0 && (text.includes("$") || text.includes("`"))
       ? steps
           .flatMap((step) => usesOfStep(step, context.place))
           .filter(({ doubtful, use }) => doubtful && use !== "list")
@@ -110,7 +111,7 @@ function judgeScript(
 ): void {
   for (const step of script.steps) parts.push(...judgeStep(step, dialect, context));
   const whole = judgeWhole(text, script, context);
-  if (parts.length === 0 || whole.matched.length + whole.possible.length + whole.marks.length > 0)
+  if (script.steps.length === 0 || whole.matched.length + whole.possible.length + whole.marks.length > 0)
     parts.push(whole);
 }
 
@@ -130,9 +131,8 @@ export function judgeCommand(
   if (!isPosix && !PLAIN_IN_ANY_SHELL.test(command))
     script.steps.push(unknownStep(command, "PowerShell's syntax is not read."));
   judgeScript(command, script, dialect, context, parts);
-  const cover = script.unreadable
-    ? undefined
-    : (wholeTool ?? coverBy(exactRule(command.trim(), dialect, context)));
+  if (script.unreadable || parts.every((part) => part.cover?.by === "rule")) return;
+  const cover = wholeTool ?? coverBy(exactRule(command.trim(), dialect, context));
   if (cover) for (const part of parts) if (part.cover?.by !== "rule") part.cover = cover;
 }
 

@@ -7,7 +7,7 @@ const mayShift = (word: Word) => word.splits || word.kind === "glob";
 
 export function unwrap(wrapper: Wrapper, args: Word[]): Launch {
   const own = readArguments(args, wrapper.valued, true);
-  if (findOption(own, `${wrapper.inert ?? ""} --help --version`)) return {};
+  if (findOption(own, "--help --version") ?? findOption(own, wrapper.inert ?? "")) return {};
   let rest = own.operands.slice(own.operands[0]?.value === "-" ? 1 : 0).slice(wrapper.operands ?? 0);
   // Some take more options after their operand, as in `flock FILE -c SCRIPT`.
   const later = wrapper.operands && wrapper.script ? readArguments(rest, wrapper.valued, true) : undefined;
@@ -30,5 +30,7 @@ export function unwrap(wrapper: Wrapper, args: Word[]): Launch {
     return { ...launch, scripts: [joinWords([script, ...command])] };
   }
   if (command.length === 0) return { ...launch, runsInput: wrapper.opensShell };
-  return { ...launch, commands: [command], scripts: wrapper.joins ? [joinWords(command)] : undefined };
+  launch.commands = [command];
+  if (wrapper.joins) launch.scripts = [joinWords(command)];
+  return launch;
 }
