@@ -1,10 +1,12 @@
 import pino from "pino";
+import { maskSecrets } from "./secrets/mask";
 
 /** Database errors can quote the row that failed, so only the fields that hold no data are kept. */
-const describe = (error: unknown) =>
-  error instanceof Error
-    ? { message: error.message, code: "code" in error ? error.code : undefined, stack: error.stack }
-    : { message: String(error) };
+function describe(error: unknown) {
+  if (!(error instanceof Error)) return { message: maskSecrets(String(error)) };
+  const code = "code" in error ? error.code : undefined;
+  return { message: maskSecrets(error.message), code, stack: maskSecrets(error.stack ?? "") };
+}
 
 /** JSON lines on stderr: stdout is for what commands print. */
 export const logger = pino(
