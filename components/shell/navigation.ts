@@ -1,4 +1,15 @@
-import { Activity, Bell, History, Inbox, type LucideIcon, Scale, ScrollText } from "lucide-react";
+import {
+  Activity,
+  Bell,
+  History,
+  Inbox,
+  Laptop,
+  type LucideIcon,
+  Scale,
+  ScrollText,
+  UserRound,
+  Users,
+} from "lucide-react";
 import type { Permission } from "@/core/access";
 
 export interface Destination {
@@ -16,7 +27,10 @@ export const destinations: Destination[] = [
   { label: "History", href: "/history", icon: History, needs: "read", group: "work" },
   { label: "Policy", href: "/policy", icon: Scale, needs: "read", group: "work" },
   { label: "Audit", href: "/audit", icon: ScrollText, needs: "read", group: "work" },
+  { label: "Fleet", href: "/settings/fleet", icon: Laptop, needs: "read", group: "settings" },
+  { label: "People", href: "/settings/people", icon: Users, needs: "audit", group: "settings" },
   { label: "Notifications", href: "/notifications", icon: Bell, needs: "decide", group: "settings" },
+  { label: "Account", href: "/settings/account", icon: UserRound, needs: "read", group: "settings" },
 ];
 
 export const isAt = ({ href }: Destination, path: string): boolean =>

@@ -1,0 +1,52 @@
+import { notFound } from "next/navigation";
+import { visitor } from "@/app/api-from-page";
+import { DeleteDialog } from "@/components/accounts/delete-dialog";
+import { EditMachineDialog } from "@/components/accounts/machine-dialogs";
+import { GateBadge, gateStates, MachineFacts } from "@/components/accounts/machine-state";
+import { Section } from "@/components/accounts/section";
+import { NewMachineToken, TokenList } from "@/components/accounts/tokens";
+import { Notice } from "@/components/ui/notice";
+import { PageHeader } from "@/components/ui/page-header";
+import { can } from "@/core/access";
+import { listOf } from "../../lists";
+
+export const metadata = { title: "Machine" };
+
+export default async function MachinePage({ params }: { params: Promise<{ id: string }> }) {
+  const person = await visitor();
+  const [{ id }, machines, teams] = await Promise.all([params, listOf("machines"), listOf("teams")]);
+  const machine = machines.find((candidate) => candidate.id === id) ?? notFound();
+  const people = can(person, "administer") ? await listOf("people") : undefined;
+  const looksAfter = people !== undefined || (can(person, "decide") && machine.owner?.id === person.id);
+  const { tone, advice } = gateStates[machine.gate];
+
+  const actions = (
+    <>
+      {people && <EditMachineDialog machine={machine} teams={teams} people={people} />}
+      <DeleteDialog verb="Retire" subject={machine.name} path={`/machines/${id}`} leaveFor="/settings/fleet">
+        Its tokens stop working and its waiting requests are withdrawn. Its history stays.
+      </DeleteDialog>
+    </>
+  );
+  return (
+    <>
+      <PageHeader
+        title={
+          <>
+            {machine.name} <GateBadge gate={machine.gate} />
+          </>
+        }
+        description={<MachineFacts machine={machine} severalTeams={teams.length > 1} />}
+        actions={looksAfter && actions}
+      />
+      <Notice tone={tone}>{advice}</Notice>
+      <Section
+        title="Tokens"
+        description={machine.tokens.length === 0 && "None."}
+        actions={looksAfter && <NewMachineToken machineId={id} />}
+      >
+        <TokenList tokens={machine.tokens} may={looksAfter ? "renew" : undefined} />
+      </Section>
+    </>
+  );
+}

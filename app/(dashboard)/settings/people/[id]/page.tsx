@@ -1,0 +1,58 @@
+import { notFound } from "next/navigation";
+import { visitor } from "@/app/api-from-page";
+import { DeleteDialog } from "@/components/accounts/delete-dialog";
+import { describeMember, RoleBadge } from "@/components/accounts/member-summary";
+import { EditPersonDialog, RecoveryDialog } from "@/components/accounts/person-dialogs";
+import { Section } from "@/components/accounts/section";
+import { TokenList } from "@/components/accounts/tokens";
+import { List, Row } from "@/components/ui/list";
+import { PageHeader } from "@/components/ui/page-header";
+import { can } from "@/core/access";
+import { listOf } from "../../lists";
+
+export const metadata = { title: "Person" };
+
+export default async function PersonPage({ params }: { params: Promise<{ id: string }> }) {
+  const editable = can(await visitor("audit"), "administer");
+  const [{ id }, people, teams] = await Promise.all([params, listOf("people"), listOf("teams")]);
+  const member = people.find((person) => person.id === id) ?? notFound();
+  const { name, email, machines, tokens } = member;
+
+  const actions = (
+    <>
+      <EditPersonDialog member={member} teams={teams} />
+      {email && <RecoveryDialog member={member} />}
+      <DeleteDialog verb="Remove" subject={name} path={`/people/${id}`} leaveFor="/settings/people">
+        They are signed out at once, their tokens stop working, and their votes on waiting requests no longer
+        count.
+        {machines.length > 0 &&
+          ` Their machines are retired: ${machines.map((machine) => machine.name).join(", ")}. To keep one, first give it another owner.`}
+      </DeleteDialog>
+    </>
+  );
+  return (
+    <>
+      <PageHeader
+        title={name}
+        description={
+          <span className="wrap-anywhere">
+            <RoleBadge of={member} /> {describeMember(member, teams.length > 1)}
+          </span>
+        }
+        actions={editable && actions}
+      />
+      <Section title="Machines" description={machines.length === 0 && "None."}>
+        {machines.length > 0 && (
+          <List>
+            {machines.map((machine) => (
+              <Row key={machine.id} href={`/settings/fleet/${machine.id}`} title={machine.name} />
+            ))}
+          </List>
+        )}
+      </Section>
+      <Section title="API tokens" description={tokens.length === 0 && "None."}>
+        <TokenList tokens={tokens} may={editable ? "revoke" : undefined} />
+      </Section>
+    </>
+  );
+}

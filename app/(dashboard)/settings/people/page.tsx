@@ -1,0 +1,69 @@
+import { visitor } from "@/app/api-from-page";
+import { DeleteDialog } from "@/components/accounts/delete-dialog";
+import { describeMember, RoleBadge } from "@/components/accounts/member-summary";
+import { InviteDialog } from "@/components/accounts/person-dialogs";
+import { Section } from "@/components/accounts/section";
+import { Teams } from "@/components/accounts/teams";
+import { List, Row } from "@/components/ui/list";
+import { PageHeader } from "@/components/ui/page-header";
+import { RelativeTime } from "@/components/ui/relative-time";
+import { can } from "@/core/access";
+import { listOf } from "../lists";
+
+export const metadata = { title: "People" };
+
+export default async function PeoplePage() {
+  const editable = can(await visitor("audit"), "administer");
+  const [people, teams, invitations] = await Promise.all([
+    listOf("people"),
+    listOf("teams"),
+    listOf("invitations"),
+  ]);
+  return (
+    <>
+      <PageHeader title="People" actions={editable && <InviteDialog teams={teams} />} />
+      <List label="People">
+        {people.map((member) => (
+          <Row
+            key={member.id}
+            href={`/settings/people/${member.id}`}
+            title={member.name}
+            detail={describeMember(member, teams.length > 1)}
+          >
+            <RoleBadge of={member} />
+          </Row>
+        ))}
+      </List>
+      {invitations.length > 0 && (
+        <Section title="Unused links">
+          <List>
+            {invitations.map((invitation) => (
+              <Row
+                key={invitation.id}
+                title={invitation.email}
+                detail={
+                  <>
+                    {invitation.kind === "recovery" ? "Recovery" : `Invited as ${invitation.role}`} · expires{" "}
+                    <RelativeTime time={invitation.expiresAt} />
+                  </>
+                }
+              >
+                {editable && (
+                  <DeleteDialog
+                    verb="Revoke"
+                    subject="this link"
+                    look="small"
+                    path={`/invitations/${invitation.id}`}
+                  >
+                    It stops working at once.
+                  </DeleteDialog>
+                )}
+              </Row>
+            ))}
+          </List>
+        </Section>
+      )}
+      <Teams teams={teams} editable={editable} />
+    </>
+  );
+}

@@ -1,0 +1,77 @@
+"use client";
+
+import { api } from "@/components/api";
+import { Field, Input, Select } from "@/components/ui/field";
+import type { FleetMachine, IssuedToken } from "@/core/wire/accounts";
+import { ActionDialog } from "./action-dialog";
+import { showMachineToken } from "./shown-once";
+import { ExpiryField, expiryIn } from "./tokens";
+
+type Choices = Record<"teams" | "people", { id: string; name: string }[]>;
+
+const options = (choices: Choices["teams"]) =>
+  choices.map(({ id, name }) => (
+    <option key={id} value={id}>
+      {name}
+    </option>
+  ));
+
+function MachineFields({ teams, people, machine }: Choices & { machine?: FleetMachine }) {
+  return (
+    <>
+      <Field label="Name">
+        <Input name="name" defaultValue={machine?.name} autoCapitalize="none" required />
+      </Field>
+      <Field label="Owner">
+        <Select name="owner" defaultValue={machine?.owner?.id}>
+          <option value="">Nobody</option>
+          {options(people)}
+        </Select>
+      </Field>
+      {teams.length > 1 && (
+        <Field label="Team">
+          <Select name="team" defaultValue={machine?.team.id}>
+            {options(teams)}
+          </Select>
+        </Field>
+      )}
+    </>
+  );
+}
+
+const machineIn = (fields: FormData) => ({
+  name: fields.get("name"),
+  ownerId: fields.get("owner") || null,
+  teamId: fields.get("team") ?? undefined,
+});
+
+export function AddMachineDialog(choices: Choices) {
+  const send = (fields: FormData) =>
+    api<IssuedToken>("POST", "/machines", { ...machineIn(fields), ...expiryIn(fields) }).then(
+      showMachineToken,
+    );
+  return (
+    <ActionDialog
+      label="Add by token"
+      title="Add a machine that cannot pair"
+      confirm="Add and make token"
+      send={send}
+    >
+      <MachineFields {...choices} />
+      <ExpiryField />
+    </ActionDialog>
+  );
+}
+
+export function EditMachineDialog({ machine, ...choices }: Choices & { machine: FleetMachine }) {
+  return (
+    <ActionDialog
+      label="Edit"
+      title={`Edit ${machine.name}`}
+      confirm="Save"
+      send={(fields) => api("PATCH", `/machines/${machine.id}`, machineIn(fields))}
+    >
+      <MachineFields {...choices} machine={machine} />
+    </ActionDialog>
+  );
+}

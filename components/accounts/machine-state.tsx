@@ -1,0 +1,59 @@
+import { Badge } from "@/components/ui/badge";
+import { RelativeTime } from "@/components/ui/relative-time";
+import type { Tone } from "@/components/ui/tone";
+import type { FleetMachine, GateState } from "@/core/wire/accounts";
+
+/** The most worrying first. */
+export const gateStates: Record<GateState, { label: string; tone: Tone; advice?: string }> = {
+  missing: {
+    label: "Gate missing",
+    tone: "danger",
+    advice:
+      "Its agent asks for approval but its other calls are not reported, so the team’s rules do not bind them. Run countersign doctor there.",
+  },
+  quiet: {
+    label: "Gone quiet",
+    tone: "warning",
+    advice:
+      "It has not called for three days. Either nobody has used an agent there, or its hooks were removed.",
+  },
+  "locked-out": {
+    label: "No working token",
+    tone: "warning",
+    advice: "Its tokens were revoked or have expired, so its agents’ calls are denied.",
+  },
+  unused: { label: "Never connected", tone: "neutral" },
+  reporting: { label: "Reporting", tone: "success" },
+};
+
+export const GateBadge = ({ gate }: { gate: GateState }) => (
+  <Badge tone={gateStates[gate].tone}>{gateStates[gate].label}</Badge>
+);
+
+function describePolicy({ current, version }: NonNullable<FleetMachine["policy"]>): string {
+  if (!current) return "Cached policy out of date";
+  return version ? `Policy v${version}` : "Default policy";
+}
+
+export function MachineFacts({ machine, severalTeams }: { machine: FleetMachine; severalTeams: boolean }) {
+  const { owner, team, lastContactAt, bundle, policy } = machine;
+  const versions = [
+    bundle && `Bundle ${bundle.version}${bundle.current ? "" : " (out of date)"}`,
+    policy && describePolicy(policy),
+  ];
+  return (
+    <>
+      <span className="block">
+        {owner?.name ?? "No owner"}
+        {severalTeams && ` · ${team.name}`}
+        {lastContactAt && (
+          <>
+            {" "}
+            · last contact <RelativeTime time={lastContactAt} />
+          </>
+        )}
+      </span>
+      <span className="block">{versions.filter(Boolean).join(" · ")}</span>
+    </>
+  );
+}

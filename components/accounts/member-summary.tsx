@@ -1,0 +1,19 @@
+import { Badge } from "@/components/ui/badge";
+import type { Member } from "@/core/wire/accounts";
+import type { Role } from "@/core/wire/principal";
+
+const roleNames = { admin: "Admin", reviewer: "Reviewer", auditor: "Auditor" };
+
+export const RoleBadge = ({ of }: { of: { role: Role } }) => (
+  <Badge tone={of.role === "admin" ? "accent" : "neutral"}>{roleNames[of.role]}</Badge>
+);
+
+/** Teams go unmentioned while there is only one. */
+export const describeMember = ({ email, teams, groups }: Member, severalTeams: boolean): string =>
+  [
+    email ?? "Tokens only",
+    teams.length === 0 ? "In no team" : severalTeams && teams.map(({ name }) => name).join(", "),
+    groups.length > 0 && `${groups.length === 1 ? "Group" : "Groups"}: ${groups.join(", ")}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");

@@ -1,0 +1,67 @@
+"use client";
+
+import { api } from "@/components/api";
+import { Field, Input } from "@/components/ui/field";
+import { List, Row } from "@/components/ui/list";
+import type { Team } from "@/core/wire/accounts";
+import { ActionDialog } from "./action-dialog";
+import { DeleteDialog } from "./delete-dialog";
+import { Section } from "./section";
+
+const NameField = ({ name }: { name?: string }) => (
+  <Field label="Name">
+    <Input name="name" defaultValue={name} required />
+  </Field>
+);
+
+const sizeOf = ({ people, machines }: Team) =>
+  `${people} ${people === 1 ? "person" : "people"} · ${machines} ${machines === 1 ? "machine" : "machines"}`;
+
+export function Teams({ teams, editable }: { teams: Team[]; editable: boolean }) {
+  const several = teams.length > 1;
+  if (!several && !editable) return null;
+  const add = (
+    <ActionDialog
+      label="Add a team"
+      confirm="Add"
+      send={(fields) => api("POST", "/teams", { name: fields.get("name") })}
+    >
+      <NameField />
+    </ActionDialog>
+  );
+  return (
+    <Section
+      title="Teams"
+      description={
+        several
+          ? "Reviewers see only their own teams’ requests."
+          : "Every reviewer sees every request. Teams keep them apart."
+      }
+      actions={editable && add}
+    >
+      {several && (
+        <List>
+          {teams.map((team) => (
+            <Row key={team.id} title={team.name} detail={sizeOf(team)}>
+              {editable && (
+                <>
+                  <ActionDialog
+                    label="Rename"
+                    look="small"
+                    confirm="Save"
+                    send={(fields) => api("PATCH", `/teams/${team.id}`, { name: fields.get("name") })}
+                  >
+                    <NameField name={team.name} />
+                  </ActionDialog>
+                  <DeleteDialog verb="Remove" subject={team.name} look="small" path={`/teams/${team.id}`}>
+                    Its people keep their accounts. Its past requests stay visible to admins and auditors.
+                  </DeleteDialog>
+                </>
+              )}
+            </Row>
+          ))}
+        </List>
+      )}
+    </Section>
+  );
+}

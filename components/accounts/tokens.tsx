@@ -1,0 +1,125 @@
+"use client";
+
+import { api } from "@/components/api";
+import { Field, Input, Select } from "@/components/ui/field";
+import { List, Row } from "@/components/ui/list";
+import { RelativeTime } from "@/components/ui/relative-time";
+import type { IssuedToken, TokenSummary } from "@/core/wire/accounts";
+import { ActionDialog } from "./action-dialog";
+import { DeleteDialog } from "./delete-dialog";
+import { showMachineToken, showToken } from "./shown-once";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+export function ExpiryField({ days = "" }) {
+  return (
+    <Field label="Expires">
+      <Select name="days" defaultValue={days}>
+        {[7, 30, 90, 365].map((count) => (
+          <option key={count} value={count}>
+            In {count} days
+          </option>
+        ))}
+        <option value="">Never</option>
+      </Select>
+    </Field>
+  );
+}
+
+export function expiryIn(fields: FormData) {
+  const days = Number(fields.get("days"));
+  return { expiresAt: days ? new Date(Date.now() + days * DAY_MS).toISOString() : null };
+}
+
+export function NewPersonalToken() {
+  const send = (fields: FormData) =>
+    api<IssuedToken>("POST", "/account/tokens", { label: fields.get("label"), ...expiryIn(fields) }).then(
+      showToken,
+    );
+  return (
+    <ActionDialog label="New token" confirm="Make token" send={send}>
+      <Field label="What it is for">
+        <Input name="label" required />
+      </Field>
+      <ExpiryField days="90" />
+    </ActionDialog>
+  );
+}
+
+export function NewMachineToken({ machineId }: { machineId: string }) {
+  const send = (fields: FormData) =>
+    api<IssuedToken>("POST", `/machines/${machineId}/tokens`, expiryIn(fields)).then(showMachineToken);
+  return (
+    <ActionDialog label="New token" confirm="Make token" send={send}>
+      <ExpiryField />
+    </ActionDialog>
+  );
+}
+
+function Renewal({ token: { id, expiresAt } }: { token: TokenSummary }) {
+  const rotate = (fields: FormData) =>
+    api<IssuedToken>("POST", `/tokens/${id}/rotation`, {
+      overlapSeconds: Number(fields.get("overlap")),
+    }).then(showToken);
+  return (
+    <>
+      <ActionDialog label="Rotate" look="small" title="Replace this token" confirm="Rotate" send={rotate}>
+        <Field label="The old token stops working">
+          <Select name="overlap">
+            <option value={0}>At once</option>
+            <option value={3600}>In an hour</option>
+            <option value={86_400}>In a day</option>
+          </Select>
+        </Field>
+      </ActionDialog>
+      <ActionDialog
+        label="Set expiry"
+        look="small"
+        confirm="Save"
+        send={(fields) => api("PATCH", `/tokens/${id}`, expiryIn(fields))}
+      >
+        <ExpiryField days={expiresAt ? "90" : ""} />
+      </ActionDialog>
+    </>
+  );
+}
+
+export function TokenList({ tokens, may }: { tokens: TokenSummary[]; may?: "revoke" | "renew" }) {
+  if (tokens.length === 0) return null;
+  return (
+    <List>
+      {tokens.map((token) => (
+        <Row
+          key={token.id}
+          title={token.label}
+          detail={
+            <>
+              {token.lastUsedAt ? (
+                <>
+                  Used <RelativeTime time={token.lastUsedAt} />
+                </>
+              ) : (
+                "Never used"
+              )}
+              {" · "}
+              {token.expiresAt ? (
+                <>
+                  expires <RelativeTime time={token.expiresAt} />
+                </>
+              ) : (
+                "no expiry"
+              )}
+            </>
+          }
+        >
+          {may === "renew" && <Renewal token={token} />}
+          {may && (
+            <DeleteDialog verb="Revoke" subject="this token" look="small" path={`/tokens/${token.id}`}>
+              Whatever uses it is cut off at once.
+            </DeleteDialog>
+          )}
+        </Row>
+      ))}
+    </List>
+  );
+}
