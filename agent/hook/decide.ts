@@ -95,7 +95,7 @@ async function passGate(
 
   const cache = new RuleCache(adapter.name, submission.session.repository);
   if (cache.tag() !== result.rulesTag) await cache.refresh(link.client).catch(() => {}); // The next call tries again.
-  return result.verdict === "pass" ? undefined : result.request;
+  return result.request;
 }
 
 function outcomeAnswer({ status, message, updatedInput }: Outcome, moment: Moment): Answer {

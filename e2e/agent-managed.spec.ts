@@ -1,0 +1,82 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "./support/agents";
+import { installClaude } from "./support/claude";
+import { installCodex } from "./support/codex";
+
+const UNSHARE = process.getuid?.() === 0 ? ["unshare", "--mount"] : ["unshare", "--mount", "--map-root-user"];
+
+/** From here on, each command on the machine sees an /etc of its own, and the real one is never written. */
+function givePrivateEtc(machine) {
+  const etc = join(machine.root, "etc");
+  mkdirSync(etc);
+  spawnSync("cp", ["-a", "/etc/passwd", "/etc/group", "/etc/hosts", "/etc/nsswitch.conf", etc]);
+  machine.wrapper = [...UNSHARE, "sh", "-c", 'mount --bind "$0" /etc && exec "$@"', etc];
+  return etc;
+}
+
+test.skip(
+  spawnSync(UNSHARE[0], [...UNSHARE.slice(1), "true"]).status !== 0,
+  "needs a private mount namespace",
+);
+
+test("managed hooks cannot be switched off by a user or a repository", async ({ machine, team }) => {
+  const etc = givePrivateEtc(machine);
+  const [claude, codex] = [await installClaude(machine), await installCodex(machine)];
+  const requirements = join(etc, "codex/requirements.toml");
+  machine.write(requirements, "# The company's own.\n");
+  await team.setPolicy({ permissions: { deny: ["Bash(touch forbidden*)"] } });
+  await team.connect(machine);
+  await team.connect(machine, "--managed");
+  const managed = machine.read(requirements);
+  expect((await team.connect(machine, "--managed")).output).not.toContain("Changed");
+  expect(machine.read(requirements)).toBe(managed);
+
+  for (const folder of [machine.home, machine.project]) {
+    machine.write(join(folder, ".claude/settings.json"), '{"disableAllHooks": true}');
+  }
+  machine.write(
+    join(machine.project, ".codex/config.toml"),
+    "[features]\nhooks = false\nunified_exec_tty = true\n",
+  );
+  for (const agent of [claude, codex]) {
+    const script = [agent.plainCommand("touch forbidden"), agent.plainCommand(`touch ${agent.name}`)];
+    const off = agent === codex ? ["--disable", "hooks"] : [];
+    const { output } = await agent.run(script, [...agent.mostPermissive, ...off]);
+    expect([machine.has("project/forbidden"), machine.has(`project/${agent.name}`)], output).toEqual([
+      false,
+      true,
+    ]);
+  }
+  expect(await team.list("denied")).toHaveLength(2);
+  const doctor = await machine.countersign("doctor");
+  expect(doctor.code, doctor.output).toBe(0);
+
+  await test.step("Codex is kept in its sandbox", async () => {
+    await team.connect(
+      machine,
+      "codex",
+      "--managed",
+      "--sandbox-modes",
+      "workspace-write",
+      "--approval-policies",
+      "on-request",
+    );
+    await codex.run([codex.plainCommand("touch ../escaped")], ["--sandbox", "danger-full-access"]);
+    expect(machine.has("escaped")).toBe(false);
+  });
+
+  await test.step("giving up the token refuses every call", async () => {
+    await machine.countersign("disconnect", "claude");
+    await claude.run([claude.plainCommand("touch unchecked")], claude.mostPermissive);
+    expect(machine.has("project/unchecked")).toBe(false);
+  });
+
+  await machine.countersign("disconnect", "--managed");
+  expect(machine.read(requirements)).toBe("# The company's own.\n");
+  expect([machine.has("etc/claude-code/managed-settings.json"), machine.has("etc/countersign")]).toEqual([
+    false,
+    false,
+  ]);
+});

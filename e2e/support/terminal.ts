@@ -1,0 +1,19 @@
+import { join } from "node:path";
+import { expect } from "@playwright/test";
+import type { Machine } from "./machine";
+
+/** Runs a command in a terminal, under a tmux server of its own. */
+export async function openTerminal(machine: Machine, command: string[], env: Record<string, string> = {}) {
+  const tmux = (...words: string[]) =>
+    machine.start(["tmux", "-S", join(machine.root, "tmux"), ...words], { ...env, LANG: "C.UTF-8" });
+  machine.onRemoval(() => tmux("kill-server"));
+  const opened = await tmux("new-session", "-d", "-x", "200", "-y", "50", "-c", machine.project, ...command);
+  expect(opened.code, opened.output).toBe(0);
+  const screen = async () => (await tmux("capture-pane", "-p", "-J")).stdout;
+  return {
+    screen,
+    shows: (text: string) => expect.poll(screen, { timeout: 40_000 }).toContain(text),
+    press: (...keys: string[]) => tmux("send-keys", ...keys),
+    close: () => tmux("kill-server"),
+  };
+}
