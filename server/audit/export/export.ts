@@ -17,8 +17,10 @@ async function waypointAt(size: number, tree: TiledTree, { key, checkpoint }: Se
   return root ? labelled("waypoint", signCheckpoint({ size, root }, key, WAYPOINT).note) : "";
 }
 
-const endOfStretch = (after: number, end: number) =>
-  Math.min(end, after - (after % WAYPOINT_INTERVAL) + WAYPOINT_INTERVAL);
+/** Short enough to be garbage before the collector promotes it, which would swell the heap. */
+const STRETCH = WAYPOINT_INTERVAL / 4;
+
+const endOfStretch = (after: number, end: number) => Math.min(end, after - (after % STRETCH) + STRETCH);
 
 /** Starts on the next item while the caller is busy with this one. */
 async function* readingAhead<Item>(items: AsyncGenerator<Item>): AsyncGenerator<Item> {

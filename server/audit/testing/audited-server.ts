@@ -1,23 +1,8 @@
 import { onTestFinished } from "vitest";
 import { startTestServer, submission } from "@/server/testing/server";
-import { parsePublicKey } from "../tree/note";
-import { Verifier } from "../verify/verifier";
+import { flawOf, verifyText } from "./verify-text";
 
-export function verifyText(text, key, since = undefined) {
-  const verifier = new Verifier(parsePublicKey(key), since);
-  for (const line of text.split("\n")) verifier.addLine(line);
-  return verifier.finish();
-}
-
-/** Undefined if it verifies. */
-export function flawOf(text, key, since = undefined) {
-  try {
-    verifyText(text, key, since);
-    return undefined;
-  } catch (flaw) {
-    return flaw;
-  }
-}
+export { flawOf, verifyText };
 
 /** A test server with the means to export its log, and to tamper with it as the database's owner could. */
 export async function auditedServer(options = {}) {
