@@ -16,6 +16,7 @@ const NEEDS = [
   { apt: "git", brew: "git", find: () => isOnPath("git") },
   { apt: "curl", brew: "curl", find: () => isOnPath("curl") },
   { apt: "procps", find: () => isOnPath("ps") },
+  { apt: "bubblewrap", find: () => isOnPath("bwrap") },
 ];
 
 /** Installs the system programs that the tests drive, and returns the settings that point at them. */
