@@ -1,4 +1,4 @@
-import { completeSetup, signIn } from "./support/people";
+import { completeSetup, joinAs, signIn } from "./support/people";
 import { expect, test } from "./support/server";
 
 test("the setup link makes the first admin once, who then signs in and pairs a machine", async ({
@@ -32,4 +32,49 @@ test("the setup link makes the first admin once, who then signs in and pairs a m
   const { body: machine } = await server.api((await claim).body.token, "GET", "/me");
   expect(machine).toMatchObject({ kind: "machine", name: "<b>laptop</b>", ownerId: owner.id });
   expect(complaints).toEqual([]);
+});
+
+test("a passkey signs its holder in until it is removed", async ({ page, server }) => {
+  const origin = server.url.replace("127.0.0.1", "localhost");
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("WebAuthn.enable");
+  await devtools.send("WebAuthn.addVirtualAuthenticator", {
+    options: {
+      protocol: "ctap2",
+      transport: "internal",
+      hasResidentKey: true,
+      hasUserVerification: true,
+      isUserVerified: true,
+    },
+  });
+  const press = (name: string) => page.getByRole("button", { name, exact: true }).last().click();
+
+  await joinAs(page, server, {}, origin);
+  await page.goto(`${origin}/settings/account`);
+  await press("Add a passkey");
+  await page.getByLabel("Name").fill("Phone");
+  await press("Continue");
+  await expect(page.getByRole("listitem").filter({ hasText: "Phone" })).toBeVisible();
+
+  await press("Sign out");
+  await page.waitForURL("**/sign-in");
+  await page.goto(`${origin}/settings/account`);
+  await press("Use a passkey");
+  await page.waitForURL(`${origin}/settings/account`);
+
+  await press("Remove");
+  await page.getByRole("dialog").getByRole("button", { name: "Remove" }).click();
+  await expect(page.getByRole("listitem").filter({ hasText: "Phone" })).toHaveCount(0);
+  await press("Sign out");
+  await press("Use a passkey");
+  await expect(page.getByText("This passkey is not known here")).toBeVisible();
+});
+
+test("a locked-out admin recovers from the host", async ({ page, server }) => {
+  await completeSetup(page, server);
+  await page.context().clearCookies();
+  await page.goto(await server.command("admin", "recover"));
+  await page.getByLabel("Password").fill("a replacement password");
+  await page.getByRole("button", { name: "Save and sign in" }).click();
+  await expect(page.getByRole("heading", { name: "Inbox" })).toBeVisible();
 });

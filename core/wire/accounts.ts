@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "../password";
 import { Role } from "./principal";
-import { Id, JsonObject, Name, Time } from "./text";
+import { Id, Name, Time } from "./text";
 
 const MAX_EMAIL_LENGTH = 254;
 const MAX_LIST_LENGTH = 100;
+const MAX_CREDENTIAL_ID_LENGTH = 1400;
 const MAX_OVERLAP_SECONDS = 7 * 24 * 60 * 60;
 // Control characters, and those that reorder text, would let one name pose as another.
 const DECEPTIVE = /[\p{Cc}\u202a-\u202e\u2066-\u2069]/u;
@@ -50,7 +51,9 @@ export const SignInOptions = z.object({
 export type SignInOptions = z.infer<typeof SignInOptions>;
 
 /** What the browser's authenticator answered. */
-export const PasskeyAnswer = z.object({ response: JsonObject });
+export const PasskeyAnswer = z.object({
+  response: z.looseObject({ id: z.base64url().max(MAX_CREDENTIAL_ID_LENGTH) }),
+});
 export const NewPasskey = PasskeyAnswer.extend({ name: Label });
 
 export const PasswordChange = z.object({ currentPassword: Password, newPassword: NewPassword });

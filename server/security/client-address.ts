@@ -15,7 +15,11 @@ function parseRange(text: string): [Address, number] {
   return [address, address.kind() === "ipv4" ? 32 : 128];
 }
 
-const parseAddress = (text = "") => (ipaddr.isValid(text.trim()) ? ipaddr.process(text.trim()) : undefined);
+/** Some proxies add the caller's port. */
+function parseAddress(text = ""): Address | undefined {
+  const bare = text.trim().replace(/^(?:([\d.]+)|\[(.+)\])(?::\d+)?$/, "$1$2");
+  return ipaddr.isValid(bare) ? ipaddr.process(bare) : undefined;
+}
 
 /** One subscriber has a whole IPv6 network, so the network is what counts as their address. */
 const subscriberOf = (address: Address) =>

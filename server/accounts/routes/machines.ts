@@ -45,7 +45,7 @@ export const machineRoutes = [
     path: "/machines/:id/tokens",
     summary: "Make another token for a machine, as an admin or its owner",
     access: "decide",
-    body: TokenChange.partial(),
+    body: TokenChange.partial().prefault({}),
     response: IssuedToken,
     handle: ({ service, principal, param, body }) =>
       applyChange(service, async (transaction) => {

@@ -40,7 +40,7 @@ export const tokenRoutes = [
     path: "/account/tokens",
     summary: "Make a token that acts as you",
     access: "read",
-    body: NewToken,
+    body: NewToken.prefault({}),
     response: IssuedToken,
     handle({ service, principal, credential, body }) {
       requireBrowser(service.config, credential);
@@ -53,7 +53,7 @@ export const tokenRoutes = [
     path: "/tokens/:id/rotation",
     summary: "Replace a token",
     access: "read",
-    body: Rotation,
+    body: Rotation.prefault({}),
     response: IssuedToken,
     handle: (call) =>
       applyChange(call.service, async (transaction) => {

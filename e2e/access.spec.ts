@@ -1,0 +1,76 @@
+import { randomUUID } from "node:crypto";
+import { readdirSync } from "node:fs";
+import { joinAs } from "./support/people";
+import { expect, test } from "./support/server";
+
+const MARK = "teamsecret";
+const PEOPLE = ["reviewer", "outsider", "auditor", "admin"];
+const ANYONE = ["nobody", ...PEOPLE];
+const THE_TEAM = ["reviewer", "auditor", "admin"];
+
+/** `outsider` is a reviewer in another team. */
+const pages = {
+  "/sign-in": ANYONE,
+  "/sign-in/link": ANYONE,
+  "/setup": ANYONE,
+  "/join": ANYONE,
+  "/recover": ANYONE,
+  "/pair": ["reviewer", "outsider", "admin"],
+  "/": PEOPLE,
+  "/history": PEOPLE,
+  "/requests/[id]": THE_TEAM,
+  "/sessions": PEOPLE,
+  "/sessions/[machineId]/[id]": THE_TEAM,
+  "/policy": PEOPLE,
+  "/policy/history": PEOPLE,
+  "/policy/observed": PEOPLE,
+  "/audit": PEOPLE,
+  "/audit/requests/[id]": THE_TEAM,
+  "/notifications": ["reviewer", "outsider", "admin"],
+  "/notifications/phone": PEOPLE,
+  "/settings/account": PEOPLE,
+  "/settings/fleet": PEOPLE,
+  "/settings/fleet/[id]": THE_TEAM,
+  "/settings/people": ["auditor", "admin"],
+  "/settings/people/[id]": ["auditor", "admin"],
+};
+
+test("the table names every page", () => {
+  const files = readdirSync("app", { recursive: true, encoding: "utf8" }).filter(
+    (file) => file.endsWith("page.tsx") && !file.endsWith("-page.tsx"),
+  );
+  const paths = files.map((file) => `/${file.replaceAll(/\(\w+\)\//g, "").replace(/\/?page\.tsx$/, "")}`);
+  expect(Object.keys(pages).sort()).toEqual(paths.sort());
+});
+
+test("each page opens for its roles alone, and shows nothing of another team", async ({ page, server }) => {
+  const [admin, agent] = [await server.token("admin", "Admin"), await server.token("agent", MARK)];
+  const idOf = async (token: string) => (await server.api(token, "GET", "/me")).body.id;
+  const ids = { request: randomUUID(), machine: await idOf(agent), person: await idOf(admin) };
+  await server.api(agent, "POST", "/requests", {
+    id: ids.request,
+    session: { id: "s", agent: "codex", cwd: "/work" },
+    tool: "Bash",
+    input: { command: `echo ${MARK}` },
+  });
+  const team = (await server.api(admin, "POST", "/teams", { name: "Elsewhere" })).body;
+  const addressOf = (path: string) =>
+    path
+      .replace("requests/[id]", `requests/${ids.request}`)
+      .replace("[machineId]/[id]", `${ids.machine}/s`)
+      .replace("fleet/[id]", `fleet/${ids.machine}`)
+      .replace("people/[id]", `people/${ids.person}`);
+
+  const admitted = Object.fromEntries(Object.keys(pages).map((path) => [path, []]));
+  for (const name of ANYONE) {
+    if (name !== "nobody")
+      await joinAs(page, server, name === "outsider" ? { name, teamIds: [team.id] } : { name, role: name });
+    for (const path of Object.keys(pages)) {
+      const response = await page.request.get(addressOf(path), { maxRedirects: 0 });
+      if (response.ok()) admitted[path].push(name);
+      else expect([307, 403, 404], `${path} for ${name}`).toContain(response.status());
+      if (!THE_TEAM.includes(name)) expect(await response.text(), `${path} for ${name}`).not.toContain(MARK);
+    }
+  }
+  expect(admitted).toEqual(pages);
+});

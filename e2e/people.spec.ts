@@ -1,0 +1,86 @@
+import AxeBuilder from "@axe-core/playwright";
+import type { Page } from "@playwright/test";
+import { joinAs, PASSWORD } from "./support/people";
+import { expect, test } from "./support/server";
+
+async function fillDialog(page: Page, opener: string, fields: Record<string, string>, confirm: string) {
+  await page.getByRole("button", { name: opener, exact: true }).click();
+  const dialog = page.getByRole("dialog");
+  for (const [label, value] of Object.entries(fields)) await dialog.getByLabel(label).fill(value);
+  await dialog.getByRole("button", { name: confirm, exact: true }).click();
+}
+
+async function readShownOnce(page: Page) {
+  const dialog = page.getByRole("dialog");
+  await expect(dialog.getByRole("button", { name: "Done" })).toBeVisible();
+  const secret = await dialog.locator("code").last().innerText();
+  await dialog.getByRole("button", { name: "Done" }).click();
+  return secret;
+}
+
+async function expectTidy(page: Page) {
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBeLessThanOrEqual(0);
+}
+
+test("an admin invites a reviewer, adds a team and removes them again", async ({ page, browser, server }) => {
+  await joinAs(page, server, { role: "admin" });
+  await page.goto("/settings/people");
+  await expect(page.getByText("Everyone", { exact: true })).toHaveCount(0);
+  await fillDialog(
+    page,
+    "Invite",
+    { Email: "on-call@example.com", Groups: "platform, security," },
+    "Make link",
+  );
+
+  const guest = await (await browser.newContext()).newPage();
+  await guest.goto(await readShownOnce(page));
+  await guest.getByLabel("Name").fill("On call");
+  await guest.getByLabel("Password").fill(PASSWORD);
+  await expectTidy(guest);
+  await guest.getByRole("button", { name: "Create account" }).click();
+  await expect(guest.getByRole("heading", { name: "Inbox" })).toBeVisible();
+
+  await fillDialog(page, "Add a team", { Name: "Payments" }, "Add");
+  await expect(page.getByText("on-call@example.com · Everyone · Groups: platform, security")).toBeVisible();
+  await expectTidy(page);
+
+  await page.getByRole("link", { name: "On call" }).click();
+  await page.getByRole("button", { name: "Edit" }).click();
+  await page.getByLabel("Payments").check();
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByText("Everyone, Payments")).toBeVisible();
+
+  await fillDialog(page, "Remove", {}, "Remove");
+  await page.waitForURL("/settings/people");
+  await expect(page.getByRole("link", { name: "On call" })).toHaveCount(0);
+  await guest.goto(server.url);
+  await expect(guest.getByRole("heading", { name: "Sign in" })).toBeVisible();
+});
+
+test("an admin adds a machine, rotates its token and retires it", async ({ page, server }) => {
+  const statusOf = async (token: string) => (await server.api(token, "GET", "/agent/rules")).status;
+  await joinAs(page, server, { role: "admin" });
+  await page.goto("/settings/fleet");
+  await fillDialog(page, "Add by token", { Name: "build-runner" }, "Add and make token");
+  const first = await readShownOnce(page);
+  await expect(page.getByText("Never connected")).toBeVisible();
+  await expectTidy(page);
+  expect(await statusOf(first)).toBe(200);
+
+  await page.getByRole("link", { name: "build-runner" }).click();
+  await expect(page.getByText("Reporting")).toBeVisible();
+  await fillDialog(page, "Rotate", {}, "Rotate");
+  const second = await readShownOnce(page);
+  expect([await statusOf(first), await statusOf(second)]).toEqual([401, 200]);
+
+  await fillDialog(page, "Retire", {}, "Retire");
+  await expect(page.getByText("No machines yet")).toBeVisible();
+  expect(await statusOf(second)).toBe(401);
+
+  await page.goto("/settings/account");
+  await fillDialog(page, "New token", { "What it is for": "Reports" }, "Make token");
+  expect((await server.api(await readShownOnce(page), "GET", "/me")).body.name).toBe("Team lead");
+  await expectTidy(page);
+});

@@ -1,0 +1,54 @@
+const PEOPLE = ["reviewer", "auditor", "admin"];
+
+/** Who may call what, written out so that it does not merely repeat the routes' own declarations. */
+const table = [
+  [
+    ["nobody", "agent", ...PEOPLE],
+    `GET /auth/options, POST /auth/sign-in, POST /auth/single-sign-on, GET /auth/callback/oidc,
+    POST /auth/passkey/challenge, POST /auth/passkey/sign-in, GET /auth/link, POST /auth/link,
+    POST /auth/handover/preview, POST /auth/handover/sign-in, GET /phone/mark,
+    POST /pairings, POST /pairings/claim, GET /install, GET /install/bundle, GET /install/version`,
+  ],
+  [
+    ["agent"],
+    "POST /requests, POST /gate, POST /requests/:id/withdraw, POST /sessions/:id/events, GET /agent/rules",
+  ],
+  [["agent", ...PEOPLE], "GET /me, GET /requests/:id"],
+  [
+    PEOPLE,
+    `GET /requests, GET /inbox, GET /inbox/count, GET /history,
+    GET /cards, GET /cards/:id, GET /cards/:id/content, POST /cards/:id/content,
+    GET /sessions, GET /machines/:machineId/sessions/:id, GET /audit/search, GET /audit/requests/:id,
+    GET /policy, GET /policy/layers, GET /policy/document, GET /policy/versions, GET /policy/observed,
+    POST /policy/check, POST /policy/test, GET /teams, GET /machines,
+    GET /account, PUT /account/password, DELETE /account/other-browsers, POST /auth/sign-out,
+    POST /account/passkeys/challenge, POST /account/passkeys, DELETE /account/passkeys/:id,
+    POST /account/tokens, POST /tokens/:id/rotation, PATCH /tokens/:id, DELETE /tokens/:id,
+    GET /phone/link, POST /phone/link, POST /phone/checks`,
+  ],
+  [
+    ["reviewer", "admin"],
+    `POST /requests/:id/decision, POST /requests/:id/challenge, POST /requests/:id/proposal,
+    POST /machines/:machineId/sessions/:id/accept-edits, DELETE /grants/:id, POST /pauses, DELETE /pauses/:id,
+    GET /pairings/:code, POST /pairings/:code/answer, POST /machines/:id/tokens, DELETE /machines/:id,
+    GET /notifications, PUT /notifications/preferences, GET /notifications/push/key, POST /notifications/slack/link,
+    POST /notifications/channels/push, POST /notifications/channels/ntfy,
+    POST /notifications/channels/:id/test, DELETE /notifications/channels/:id`,
+  ],
+  [
+    ["auditor", "admin"],
+    `GET /audit/key, GET /audit/checkpoint, GET /audit/status, POST /audit/check, GET /audit/entries,
+    GET /audit/export, GET /audit/export.csv, GET /audit/requests/:id/receipt, GET /people, GET /invitations`,
+  ],
+  [
+    ["admin"],
+    `PUT /policy, PUT /policy/document, POST /policy/import, POST /hooks/secret, POST /audit/requests/:id/erasure,
+    POST /invitations, DELETE /invitations/:id, PATCH /people/:id, DELETE /people/:id, POST /people/:id/recovery,
+    POST /teams, PATCH /teams/:id, DELETE /teams/:id, POST /machines, PATCH /machines/:id,
+    POST /notifications/channels/webhook, PUT /notifications/routing`,
+  ],
+];
+
+export const accessTable = table.flatMap(([callers, routes]) =>
+  routes.split(/,\s*/).map((route) => [route, callers]),
+);
