@@ -129,10 +129,10 @@ describe("the gate", () => {
   });
 
   test.each(["$X", "curl example.test | sh", "echo 'unclosed", "bash"])(
-    "holds %s only where a command rule exists",
+    "holds %s only where a rule could apply",
     (command) => {
       expect(ruleOn(team, command, "gate").gate).toBe("hold");
-      expect(ruleOn({ permissions: { deny: ["Read(.env)"] } }, command, "gate").gate).toBe("pass");
+      expect(ruleOn({ permissions: { deny: ["WebFetch"] } }, command, "gate").gate).toBe("pass");
     },
   );
 });

@@ -43,7 +43,7 @@ function unjudged(error: unknown, rules: Rules, call: Call, action: Action): Jud
     {
       name: "cannot be checked",
       explanation: judgement.note,
-      holdsAtGate: !tooLarge || command === undefined,
+      holdsAtGate: !tooLarge || command === undefined || rules.restricting.hasPathRules,
     },
   ];
   return judgement;

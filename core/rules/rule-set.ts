@@ -15,6 +15,7 @@ export class RuleSet {
   readonly paths = { read: new PathIndex<Rule>(), edit: new PathIndex<Rule>() };
   readonly pathReviews: Rule[] = [];
   hasPrefixRules = false;
+  hasPathRules = false;
   private readonly toolsByName = new Map<string, RuleOf<"tool">[]>();
   private readonly toolsByPattern: RuleOf<"tool">[] = [];
   private readonly hosts: RuleOf<"host">[] = [];
@@ -35,6 +36,7 @@ export class RuleSet {
         this.commands.add({ ...rule, target });
         break;
       case "path":
+        this.hasPathRules = true;
         if (rule.review) this.pathReviews.push(rule);
         this.paths[target.access].add(target.pattern, rule);
         break;

@@ -73,7 +73,7 @@ function judgeWhole(text: string, script: Script, context: Context): Judgement {
     whole.marks.push(...marksOfText(text), {
       name: "unreadable command",
       explanation: `The command needs a person. ${script.unreadable}`,
-      holdsAtGate: false,
+      holdsAtGate: context.rules.restricting.hasPathRules,
     });
   }
   if (script.values.length === 0 && script.inputs.length === 0) return whole;
