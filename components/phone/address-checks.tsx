@@ -11,9 +11,10 @@ import type { PhoneCheck } from "@/core/wire/notifications";
 import { WaysToHttps } from "./ways-to-https";
 
 const titles: Record<PhoneCheck["name"], string> = {
-  address: "The server has an HTTPS address",
+  https: "The server has an HTTPS address",
   reachable: "That address leads here, with a trusted certificate",
   live: "Live updates get through",
+  shared: "Other devices can use that address",
 };
 
 function Verdict({ passed }: { passed: boolean | undefined }) {

@@ -103,7 +103,7 @@ export const LinkState = z.enum(["live", "used", "expired"]);
 export type LinkState = z.infer<typeof LinkState>;
 
 export const PhoneCheck = z.object({
-  name: z.enum(["address", "reachable", "live"]),
+  name: z.enum(["https", "reachable", "live", "shared"]),
   /** Absent when an earlier failure left nothing to try. */
   passed: z.boolean().optional(),
   detail: z.string(),

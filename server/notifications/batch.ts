@@ -1,12 +1,12 @@
 import { type Audience, listenersOf } from "@/core/notifications/audience";
 import { asksForAnswer, type NotificationEvent } from "@/core/notifications/event";
-import { compose, MAX_LISTED, type Message } from "@/core/notifications/message";
+
 import { heldUntil } from "@/core/notifications/quiet-hours";
-import type { RequestRecord } from "@/core/request/record";
+
 import type { Channel, Delivery } from "@/server/database/generated/client";
 import { loadRecords } from "@/server/requests/sql/load-requests";
 import type { Service } from "@/server/service";
-import { subjectOf } from "./subject";
+import type { Draft } from "./draft";
 
 const MAX_GROUP = 500;
 const OLDEST_FIRST = { id: "asc" } as const;
@@ -15,7 +15,7 @@ const OLDEST_FIRST = { id: "asc" } as const;
 export interface Batch {
   deliveries: Delivery[];
   /** One new message, or revisions of earlier ones. */
-  messages: { message: Message; revises?: string }[];
+  drafts: Draft[];
 }
 
 /** A channel whose lease this server holds. */
@@ -51,20 +51,6 @@ async function recordsToTell(
   });
 }
 
-async function messageOf({ service }: Turn, first: Delivery, records: RequestRecord[]): Promise<Message> {
-  const waiting = records.filter(({ status }) => status === "pending");
-  const lastDeadline = Math.max(...waiting.map(({ deadline }) => deadline.getTime()));
-  const news = {
-    id: first.id,
-    event: eventOf(first),
-    subjects: await Promise.all(records.slice(0, MAX_LISTED).map((record) => subjectOf(service, record))),
-    count: records.length,
-    waiting: waiting.length,
-    expiresAt: waiting.length > 0 ? new Date(lastDeadline).toISOString() : undefined,
-  };
-  return compose(news, service.config.publicUrl);
-}
-
 async function announcement(turn: Turn, first: Delivery, due: Delivery[]): Promise<Batch | undefined> {
   const { channel, audience } = turn;
   const event = eventOf(first);
@@ -79,7 +65,7 @@ async function announcement(turn: Turn, first: Delivery, due: Delivery[]): Promi
 
   const person = audience.people.find(({ id }) => id === channel.personId);
   const held = person && heldUntil(person.preferences.quietHours, event, new Date());
-  if (!held) return { deliveries, messages: [{ message: await messageOf(turn, deliveries[0], records) }] };
+  if (!held) return { deliveries, drafts: [{ id: deliveries[0].id, event, records }] };
   await reschedule(turn, deliveries, held);
   return undefined;
 }
@@ -99,17 +85,17 @@ async function revision(turn: Turn, first: Delivery, due: Delivery[]): Promise<B
   const receiptsOf = ({ requestId }: Delivery) =>
     asked.flatMap((earlier) => (earlier.requestId === requestId && earlier.receipt) || []);
   const receipts = receiptsOf(first);
-  const messages: Batch["messages"] = [];
+  const drafts: Draft[] = [];
   for (const receipt of receipts) {
     const group = await delivery.findMany({ where: { channelId, receipt }, orderBy: OLDEST_FIRST });
     const records = await recordsToTell(turn, group, "ended");
     if (group[0] && records[0])
-      messages.push({ message: await messageOf(turn, group[0], records), revises: receipt });
+      drafts.push({ id: group[0].id, event: eventOf(group[0]), records, revises: receipt });
   }
   const deliveries = endings.filter((ending) =>
     receiptsOf(ending).every((receipt) => receipts.includes(receipt)),
   );
-  return { deliveries, messages };
+  return { deliveries, drafts };
 }
 
 /** What to send next. Deliveries that have gone stale, or must wait, are put aside on the way. */

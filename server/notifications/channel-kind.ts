@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Message } from "@/core/notifications/message";
 import type { ChannelForm } from "@/core/wire/notifications";
+import type { Person } from "@/core/wire/principal";
 import type { Credential } from "@/server/accounts/credential";
 import type { Feature, Service } from "@/server/service";
 
@@ -29,7 +30,10 @@ export interface ChannelKind<Address = unknown, Input = unknown> extends Feature
   adding?: {
     input: z.ZodType<Input>;
     form?: ChannelForm;
-    open(input: Input, service: Service, credential: Credential): NewChannel<Address>;
+    open(
+      input: Input,
+      caller: { service: Service; principal: Person; credential: Credential },
+    ): NewChannel<Address>;
   };
   /** False when the host has not set it up. */
   isOffered?(service: Service): boolean;

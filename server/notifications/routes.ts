@@ -54,7 +54,7 @@ function addingRoutes([name, kind]: [string, ChannelKind]): Route[] {
     body: adding.input,
     response: AddedChannel,
     async handle({ service, principal, credential, body }) {
-      const opened = adding.open(body, service, credential);
+      const opened = adding.open(body, { service, principal, credential });
       const wanted = { ...opened, kind: name, actor: principal, personId: forPrograms ? null : principal.id };
       const channel = await applyChange(service, (transaction) => storeChannel(transaction, wanted));
       return { ...summaryOf(channel), secret: opened.secret };

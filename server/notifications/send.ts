@@ -4,6 +4,7 @@ import type { Service } from "@/server/service";
 import { loadAudience } from "./audience";
 import { among, type Batch, nextBatch, type Turn } from "./batch";
 import { failedWith, sentNow } from "./channel-store";
+import { messageOf } from "./draft";
 import { kindOf } from "./kinds";
 import { Refusal, SEND_TIMEOUT_MS } from "./transport";
 
@@ -40,25 +41,26 @@ const release = ({ service, channel }: Turn, data: Prisma.ChannelUpdateManyMutat
   });
 
 /** Gives the receipt of a new message that will need revising. */
-async function transmit({ service, channel }: Turn, { messages }: Batch, signal: AbortSignal) {
+async function transmit({ service, channel }: Turn, { drafts }: Batch, signal: AbortSignal) {
   const kind = kindOf(channel);
   let receipt: string | undefined;
-  for (const { message, revises } of messages) {
+  for (const draft of drafts) {
+    const { event, revises } = draft;
+    const message = await messageOf(service, draft);
     const sending = { service, address: channel.address, message, signal };
     const result = await (revises ? kind.revise?.(sending, revises) : kind.send(sending));
-    if (typeof result === "string" && message.event !== "test" && asksForAnswer(message.event))
-      receipt = result;
+    if (typeof result === "string" && asksForAnswer(event)) receipt = result;
   }
   return receipt;
 }
 
-async function settleSent(turn: Turn, { deliveries, messages }: Batch, receipt: string | undefined) {
+async function settleSent(turn: Turn, { deliveries, drafts }: Batch, receipt: string | undefined) {
   const { service, channel, audience } = turn;
   const { prisma } = service.database;
-  const alerted = channel.personId !== null && messages.some(({ revises }) => !revises);
+  const alerted = channel.personId !== null && drafts.some(({ revises }) => !revises);
   await prisma.$transaction([
     release(turn, {
-      ...(messages.length > 0 && sentNow()),
+      ...(drafts.length > 0 && sentNow()),
       groupingUntil: alerted ? fromNow(audience.routing.groupingSeconds * 1000) : undefined,
     }),
     prisma.delivery.updateMany({ where: among(deliveries), data: { dueAt: null, receipt } }),

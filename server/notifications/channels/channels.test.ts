@@ -96,7 +96,7 @@ describe("ntfy", () => {
     });
   });
 
-  test("the test button reports a missing token, and the same topic again replaces the channel", async () => {
+  test("the test button reports a missing token, and the same topic again replaces only one's own channel", async () => {
     const [team, ntfy] = [await startTeam(), await startNtfy({ token: "tk_right" })];
     const mate = await team.person("mate");
     expect((await sendTest(mate, await ntfy.subscribe(mate))).failure.text).toMatch(/403 Forbidden$/);
@@ -104,6 +104,7 @@ describe("ntfy", () => {
       (await sendTest(mate, await ntfy.subscribe(mate, { token: " tk_right\n" }))).failure,
     ).toBeUndefined();
     expect(ntfy.heard()).toEqual(["mate: Test from Countersign"]);
+    await ntfy.subscribe(await team.person("other"), { url: `${ntfy.url}/mate` });
     expect(await mate.channels()).toHaveLength(1);
     expect(JSON.stringify(await mate.channels())).not.toContain("tk_right");
   });

@@ -44,10 +44,12 @@ export const ntfy = channelKind<Address, z.infer<typeof Input>>({
         },
       ],
     },
-    open({ url, ...rest }) {
+    open({ url, ...rest }, { principal }) {
       const topic = TOPIC_AT_END.exec(url.pathname)?.[1] ?? "";
       const server = url.origin + url.pathname.replace(TOPIC_AT_END, "/");
-      return { label: `${url.host}/${topic}`, identity: server + topic, address: { server, topic, ...rest } };
+      // People may share a topic, and one must not replace the other.
+      const identity = `${principal.id} ${server}${topic}`;
+      return { label: `${url.host}/${topic}`, identity, address: { server, topic, ...rest } };
     },
   },
 

@@ -85,10 +85,10 @@ export const push = channelKind<Address, z.infer<typeof Input>>({
   ],
   adding: {
     input: Input,
-    open: ({ label, endpoint: { href }, keys }, { config }, credential) => ({
+    open: ({ label, endpoint: { href }, keys }, { service, credential }) => ({
       label,
       identity: href,
-      address: { endpoint: href, keys, session: requireBrowser(config, credential) },
+      address: { endpoint: href, keys, session: requireBrowser(service.config, credential) },
     }),
   },
 

@@ -31,11 +31,9 @@ export async function installationMark({ database }: Service): Promise<string> {
   return digestOf(`installation mark ${cookieSecret}`);
 }
 
-async function checkAddress({ config: { publicUrl } }: Service): Promise<string> {
-  const url = new URL(publicUrl);
-  if (isLoopback(url)) throw new Error(`${publicUrl} leads to this server only from its own machine.`);
-  if (url.protocol !== "https:") throw new Error(`${publicUrl} is not HTTPS, which a phone needs for push.`);
-  return publicUrl;
+async function checkHttps({ config: { publicUrl } }: Service): Promise<string> {
+  if (publicUrl.startsWith("https:")) return publicUrl;
+  throw new Error(`Its address is ${publicUrl}, and a phone gets push only over HTTPS.`);
 }
 
 // The address is the host's own setting, so it may well be a private one.
@@ -63,10 +61,17 @@ async function checkLive({ config: { publicUrl } }: Service): Promise<string> {
   return "WebSockets get through.";
 }
 
+async function checkShared({ config }: Service): Promise<string> {
+  const url = new URL(config.publicUrl);
+  if (isLoopback(url)) throw new Error(`On a phone, ${url.hostname} means the phone itself.`);
+  return "Whether the phone's network can reach it, the next step will show.";
+}
+
 const CHECKS = [
-  ["address", checkAddress],
+  ["https", checkHttps],
   ["reachable", checkReachable],
   ["live", checkLive],
+  ["shared", checkShared],
 ] as const;
 
 /** Takes the way that a phone would, from the server back to itself. */

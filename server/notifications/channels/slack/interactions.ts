@@ -5,7 +5,7 @@ import { logger } from "@/server/logger";
 import { decide } from "@/server/requests/decide";
 import { findRequest, requestId } from "@/server/requests/find";
 import type { Service } from "@/server/service";
-import { subjectOf } from "../../subject";
+import { subjectOf } from "../../draft";
 import { callSlack } from "./api";
 import { escaped } from "./blocks";
 import { link, linkedPerson } from "./linking";
@@ -55,7 +55,8 @@ export async function onClick(service: Service, { body, ack }: Envelope): Promis
 
 async function obey(service: Service, body: unknown): Promise<string> {
   const { user_id: id, user_name: name, text } = Command.parse(body);
-  const code = /^\s*link\s+(\S+)\s*$/i.exec(text)?.[1];
+  // A pasted command may arrive formatted as code.
+  const code = /\blink[\s`]+([\w-]+)/i.exec(text)?.[1];
   if (!code) return `To link this account, choose Slack at ${service.config.publicUrl}/notifications`;
   const person = await link(service, code, { id, name });
   return `Linked. Your clicks now count as ${person.name}.`;

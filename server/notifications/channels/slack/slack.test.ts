@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { HOST } from "@/core/wire/audit-entry";
+import { applyChange } from "@/server/accounts/change";
+import { lockOut } from "@/server/accounts/people";
 import { submission } from "@/server/testing/server";
 import { buttonsOf, startSlack, wordsOf } from "../../testing/slack";
 import { eventually, startTeam } from "../../testing/team";
@@ -97,6 +100,13 @@ test("linking takes a fresh code from a browser, and never takes over another's 
   expect(await slack.type("U2", "/countersign")).toContain("/notifications");
   expect(await slack.type("U2", command)).toContain("Linked");
   expect(await slack.type("U3", command)).toContain("used or has expired");
+});
+
+test("a link does not outlive the recovery or removal of its account", async () => {
+  const { team, mate, ask, refusedClick } = await setUp();
+  const { id } = await ask("make");
+  await applyChange(team.service, (transaction) => lockOut(transaction, HOST, mate.id));
+  expect(await refusedClick("U1", "allow", id)).toContain("not linked");
 });
 
 test("a group has no buttons, and is revised as its requests end", async () => {
