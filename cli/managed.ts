@@ -1,19 +1,33 @@
 import { userInfo } from "node:os";
 
+// Under sudo, the system's settings are written as root, and the token belongs to the person who ran it.
+
 export function requireRoot(): void {
   if (process.geteuid?.() !== 0)
     throw new Error("--managed writes system-wide settings, so run it with sudo.");
+  // Every user's agent must be able to read what root writes.
+  process.umask(0o022);
 }
 
-/** Under sudo, the token belongs in the home of the person who ran it. Gives a way back to root. */
-export function actAsInvoker(): () => void {
+function invoker(): { uid: number; gid: number } | undefined {
   const { SUDO_UID, SUDO_GID } = process.env;
-  if (!SUDO_UID || !SUDO_GID) return () => {};
-  process.setegid?.(Number(SUDO_GID));
-  process.seteuid?.(Number(SUDO_UID));
+  return SUDO_UID && SUDO_GID ? { uid: Number(SUDO_UID), gid: Number(SUDO_GID) } : undefined;
+}
+
+export function adoptInvokersHome(): void {
+  const person = invoker();
+  if (!person) return;
+  // Node can look up only the effective user.
+  process.seteuid?.(person.uid);
   process.env.HOME = userInfo().homedir;
-  return () => {
-    process.seteuid?.(0);
-    process.setegid?.(0);
-  };
+  process.seteuid?.(0);
+}
+
+export function becomeInvoker(): void {
+  const person = invoker();
+  if (!person) return;
+  adoptInvokersHome();
+  process.setgroups?.([person.gid]);
+  process.setgid?.(person.gid);
+  process.setuid?.(person.uid);
 }

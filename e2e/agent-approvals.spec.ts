@@ -1,7 +1,9 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
 import { hookAnswer, startReceiver } from "@/server/testing/receiver";
 import { AGENTS, expect, test } from "./support/agents";
+import { installClaude } from "./support/claude";
 import { functionCall, installCodex } from "./support/codex";
 import { allow, deny, findCard, stopTurn } from "./support/reviewer";
 import { startServer } from "./support/server";
@@ -143,3 +145,27 @@ automated(
     expect(new Webhook(secret).verify(text, headers)).toMatchObject({ hook_event_name: "PermissionRequest" });
   },
 );
+
+test("Claude Code writes a 4 MB file, and runs a reviewer's edit in place of its command", async ({
+  machine,
+  team,
+  server,
+}) => {
+  const claude = await installClaude(machine);
+  await team.setPolicy({ permissions: { allow: ["Edit(/large.txt)"], ask: ["Bash(touch held*)"] } });
+  await team.connect(machine, "claude");
+  const large = { file_path: join(machine.project, "large.txt"), content: "é".repeat(2 * 1024 * 1024) };
+  const run = claude.run([
+    claude.command("touch held"),
+    claude.command("touch asked"),
+    { name: "Write", input: large },
+  ]);
+  for (const file of ["held", "asked"]) {
+    const { id, input } = await team.pending();
+    expect(input.command).toBe(`touch ${file}`);
+    const decision = { decision: "allow", command: `touch ${file}-edited` };
+    expect((await server.api(team.admin, "POST", `/requests/${id}/decision`, decision)).status).toBe(200);
+  }
+  await run;
+  expect(readdirSync(machine.project).sort()).toEqual(["asked-edited", "held-edited", "large.txt"]);
+});

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { chmodSync, chownSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "./support/agents";
 import { installClaude } from "./support/claude";
@@ -79,4 +79,28 @@ test("managed hooks cannot be switched off by a user or a repository", async ({ 
     false,
     false,
   ]);
+});
+
+test("under sudo the hooks are root's, and the token is the invoker's", async ({ machine, team, server }) => {
+  test.skip(process.getuid?.() !== 0, "needs root");
+  const etc = givePrivateEtc(machine);
+  const home = join(machine.root, "invoker");
+  mkdirSync(home);
+  chownSync(home, 4321, 4321);
+  chmodSync(machine.root, 0o755);
+  machine.write(join(etc, "passwd"), `dev:x:4321:4321::${home}:/bin/sh\n`);
+
+  const line = `umask 077; curl -fsSL ${server.url}/api/v1/install | node - --managed`;
+  const run = await machine.start(["sh", "-c", line], {
+    SUDO_UID: "4321",
+    SUDO_GID: "4321",
+    COUNTERSIGN_TOKEN: team.token,
+  });
+  expect(run.code, run.output).toBe(0);
+  expect(statSync(join(home, ".countersign/agents/codex/connection.json"))).toMatchObject({
+    uid: 4321,
+    mode: 0o100600,
+  });
+  expect(statSync(join(etc, "countersign/bundle"))).toMatchObject({ uid: 0, mode: 0o40755 });
+  expect(statSync(join(etc, "claude-code/managed-settings.json"))).toMatchObject({ uid: 0, mode: 0o100644 });
 });

@@ -37,7 +37,7 @@ test("Claude Code's cards close when the developer answers, refuses or quits", a
 
   id = await prompted("feedback");
   await terminal.press("Up");
-  await terminal.shows("Tab to amend");
+  await terminal.shows("❯ 4. No");
   await terminal.press("Tab");
   await terminal.shows("tell Claude");
   await terminal.press("Later");

@@ -7,7 +7,7 @@ import { connectAgent, manageAgent, offerCommand } from "@/agent/setup/connect";
 import type { Restrictions } from "@/agent/setup/setup";
 import { machineNameAt, obtainToken } from "@/agent/setup/sign-in";
 import { terminalDialogue } from "../dialogue";
-import { actAsInvoker, requireRoot } from "../managed";
+import { adoptInvokersHome, becomeInvoker, requireRoot } from "../managed";
 
 interface Options extends Restrictions {
   url?: string;
@@ -28,7 +28,7 @@ export async function connect(names: string[], options: Options): Promise<void> 
   const dialogue = terminalDialogue(options.yes);
   const bundle = ownBundle();
 
-  const backToRoot = options.managed ? actAsInvoker() : undefined;
+  if (options.managed) adoptInvokersHome();
   const given = options.url ?? savedConnections()[0]?.url;
   if (!given) throw new Error("Give the server's address with --url.");
   const url = parseServerUrl(given);
@@ -36,13 +36,12 @@ export async function connect(names: string[], options: Options): Promise<void> 
     options.token === undefined ? await obtainToken(url, dialogue, options.name) : parseToken(options.token);
   const machine = await machineNameAt({ url, token });
 
-  if (backToRoot) {
-    backToRoot();
+  if (options.managed) {
     for (const adapter of chosen) {
       const files = await manageAgent(adapter, url, bundle, options, dialogue);
       console.log(`${adapter.title}'s hooks are managed for every user. ${describeChanges(files)}`);
     }
-    actAsInvoker();
+    becomeInvoker();
   }
 
   let isAnyConnected = false;

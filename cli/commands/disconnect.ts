@@ -3,7 +3,7 @@ import { adapterNamed, adapters } from "@/agent/adapters";
 import { agentFolder, MANAGED_HOME } from "@/agent/machine/home";
 import { disconnectAgent, unmanageAgent } from "@/agent/setup/connect";
 import { terminalDialogue } from "../dialogue";
-import { actAsInvoker, requireRoot } from "../managed";
+import { becomeInvoker, requireRoot } from "../managed";
 
 export async function disconnect(names: string[], { managed }: { managed?: boolean }): Promise<void> {
   if (managed) requireRoot();
@@ -19,7 +19,7 @@ export async function disconnect(names: string[], { managed }: { managed?: boole
   const dialogue = terminalDialogue();
   if (managed) {
     for (const adapter of chosen) await unmanageAgent(adapter, dialogue);
-    actAsInvoker();
+    becomeInvoker();
   }
   for (const adapter of chosen) {
     await disconnectAgent(adapter, dialogue);
