@@ -20,6 +20,8 @@ export interface Hunk {
   /** The text after `@@`, which locates the hunk. */
   heading?: string;
   lines: { kind: "context" | "add" | "remove"; text: string }[];
+  /** Its lines are the last of the file. */
+  endsFile?: boolean;
 }
 
 export interface Replacement {

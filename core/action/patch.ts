@@ -29,7 +29,11 @@ function addLine(change: FileChange, line: string): boolean {
     change.hunks.push({ heading: line.slice(2).trim() || undefined, lines: [] });
     return true;
   }
-  if (line.trim() === "*** End of File") return true;
+  if (line.trim() === "*** End of File") {
+    const hunk = change.hunks.at(-1);
+    if (hunk) hunk.endsFile = true;
+    return true;
+  }
   const kind = LINE_KINDS[line[0] ?? " "];
   if (!kind) return false;
   if (change.hunks.length === 0) change.hunks.push({ lines: [] });
