@@ -183,3 +183,21 @@ test("an edited command goes through the rules again, and only to an agent that 
     updatedInput: { command: "npm pack" },
   });
 });
+
+test("under danger-full-access, what `exec` runs unsandboxed is an allowed request, and rules and pauses still win", async () => {
+  const unsandboxed = (command) =>
+    call(command, { facts: { leavesSandbox: true, agentMode: "danger-full-access" } });
+  expect(await gate(unsandboxed("ls"))).not.toHaveProperty("request");
+
+  await server.setPolicy({ ...POLICY, sandbox: { mode: "danger-full-access" } });
+  const { verdict, request } = await gate(unsandboxed("ls"));
+  expect([verdict, request.status]).toEqual(["pass", "allowed"]);
+  expect(request.decidedBy).toEqual({ stage: "mode", name: "danger-full-access" });
+  expect(await server.entries(request.id)).toHaveLength(2);
+  expect((await server.ask(unsandboxed("ls"))).status).toBe("pending");
+  expect((await gate(unsandboxed("rm x"))).verdict).toBe("deny");
+  expect((await gate(unsandboxed("git push"))).verdict).toBe("hold");
+  const { machine } = request;
+  await server.api(server.admin, "POST", "/pauses", { machineId: machine.id, sessionId: session.id });
+  expect((await gate(unsandboxed("ls"))).verdict).toBe("hold");
+});
