@@ -1,0 +1,39 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, test } from "@playwright/test";
+import { interruptWhenOrphaned } from "@/server/watchdog.mjs";
+import { allow } from "./support/reviewer";
+import { countersignPath } from "./support/server";
+
+test("the demo shows every kind of card behind one link, and leaves nothing", async ({ page }, testInfo) => {
+  const scratch = mkdtempSync(join(tmpdir(), "demo-"));
+  // Under root, Postgres runs as another user.
+  chmodSync(scratch, 0o755);
+  const { COUNTERSIGN_POSTGRES_BIN } = process.env;
+  const env = { TMPDIR: scratch, COUNTERSIGN_POSTGRES_BIN, DATABASE_URL: "not for the demo" };
+  const demo = spawn(process.execPath, [countersignPath, "demo"], { env });
+  interruptWhenOrphaned(demo);
+  let output = "";
+  for (const stream of [demo.stdout, demo.stderr]) stream.on("data", (text) => (output += text));
+  await expect.poll(() => output, { timeout: 60_000 }).toContain("Ctrl-C");
+  const links = output.match(/http\S+/g);
+  expect(links).toHaveLength(1);
+
+  await page.goto(links[0]);
+  await page.getByRole("button", { name: "Sign in as Demo visitor" }).click();
+  await expect(page.getByRole("heading", { name: "Inbox" })).toBeVisible();
+  const waiting = async () => (await (await page.request.get(`${page.url()}api/v1/inbox`)).json()).waiting;
+  await expect.poll(async () => new Set((await waiting()).map(({ kind }) => kind)).size).toBe(10);
+  expect((await waiting()).filter(({ machine }) => !machine.startsWith("sample-"))).toEqual([]);
+  await page.screenshot({ path: testInfo.outputPath("demo.png"), fullPage: true });
+  await allow(page, "terraform apply");
+  await expect.poll(() => output).toContain("sample-laptop, Bash: Allowed by Demo visitor");
+
+  demo.kill("SIGINT");
+  expect(await once(demo, "exit")).toEqual([0, null]);
+  expect(readdirSync(scratch)).toEqual([]);
+  rmSync(scratch, { recursive: true });
+});
