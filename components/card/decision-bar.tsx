@@ -2,9 +2,11 @@ import { Ellipsis } from "lucide-react";
 import { useState } from "react";
 import { usePerson } from "@/components/shell/person";
 import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
 import { Textarea } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { useAction } from "@/components/ui/use-action";
+import { needsAnswer } from "@/core/answer/answerable";
 import type { Card } from "@/core/card/card";
 import { MAX_MESSAGE_LENGTH } from "@/core/limits";
 import type { Decision } from "@/core/wire/request";
@@ -15,6 +17,7 @@ import { signWithPasskey } from "./passkey";
 import { countingFor } from "./reviews";
 import { SteadyButton } from "./steady-button";
 import type { Reading } from "./use-content";
+import { AnswerForm } from "./ways/answer";
 
 interface Props {
   card: Card;
@@ -27,6 +30,7 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
   const counting = countingFor(card.reviews, person.id);
   const [message, setMessage] = useState("");
   const [showsMore, setShowsMore] = useState(false);
+  const [showsForm, setShowsForm] = useState(false);
   const [unconfirmed, setUnconfirmed] = useState<Decision>();
 
   const {
@@ -40,6 +44,7 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
     const passkey = signs ? await signWithPasskey(card.id) : undefined;
     onAnswer(await decide(card, { ...decision, passkey, message: message.trim() || undefined }));
     setShowsMore(false);
+    setShowsForm(false);
   });
 
   function allow(how: Partial<Decision> = {}) {
@@ -48,7 +53,13 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
     else send(decision);
   }
 
-  const { beforeAllowing } = reading;
+  const asks = card.offers.answer && needsAnswer(card.kind);
+  // The form would show secrets with no record of that, so they are revealed first.
+  const reveal = { label: "Reveal", take: () => reading.open({ reveal: true }) };
+  const beforeAllowing =
+    reading.beforeAllowing ?? (asks && reading.content.secrets === "masked" ? reveal : undefined);
+  // As at Codex's own prompt, typed text is allowed or the turn stops.
+  const deniable = card.kind !== "terminal-input";
   const ways = beforeAllowing ? [] : waysToAllow({ card, content: reading.content, person });
   return (
     <div className="space-y-2">
@@ -79,7 +90,7 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
         </div>
         <fieldset
           disabled={pending || reading.pending}
-          className="grid grid-cols-[auto_1fr_1fr] gap-2 lg:w-84"
+          className="grid auto-cols-fr grid-flow-col grid-cols-[auto] gap-2 lg:w-84"
         >
           <SteadyButton
             variant="quiet"
@@ -89,9 +100,11 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
           >
             Stop the turn
           </SteadyButton>
-          <SteadyButton data-key="d" onClick={() => send({ decision: "deny" })}>
-            Deny
-          </SteadyButton>
+          {deniable && (
+            <SteadyButton data-key="d" onClick={() => send({ decision: "deny" })}>
+              Deny
+            </SteadyButton>
+          )}
           {beforeAllowing ? (
             <Button size="large" data-key="e" className="px-3!" onClick={beforeAllowing.take}>
               {beforeAllowing.label}
@@ -104,14 +117,20 @@ export function DecisionBar({ card, reading, onAnswer }: Props) {
                 counting.length === 0 &&
                 card.reviews.some(({ approved, approvals }) => approved.length < approvals)
               }
-              onClick={() => allow()}
+              onClick={() => (asks ? setShowsForm(true) : allow())}
             >
-              Allow
+              {asks ? "Answer" : "Allow"}
             </SteadyButton>
           )}
         </fieldset>
       </div>
-      <Notice tone="danger">{!showsMore && error}</Notice>
+      <Notice tone="danger">{!showsMore && !showsForm && error}</Notice>
+      {showsForm && (
+        <Dialog open title="Answer" onClose={() => setShowsForm(false)}>
+          <AnswerForm card={card} allow={allow} />
+          <Notice tone="danger">{error}</Notice>
+        </Dialog>
+      )}
       {showsMore && (
         <MoreWays error={error} ways={ways} card={card} allow={allow} onClose={() => setShowsMore(false)} />
       )}

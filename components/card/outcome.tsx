@@ -19,6 +19,11 @@ export function Outcome({ standing }: { standing: Standing }) {
           <Marked text={standing.editedCommand} />
         </code>
       )}
+      {standing.answer && (
+        <p className="whitespace-pre-wrap text-ink">
+          <Marked text={standing.answer} />
+        </p>
+      )}
       {standing.decidedBy && standing.message && (
         <p className="whitespace-pre-wrap text-ink">
           <Marked text={standing.message} />

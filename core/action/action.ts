@@ -90,15 +90,42 @@ export interface TerminalInputAction {
 }
 
 export interface Question {
+  /** What its answer is filed under, where that is not the question itself. */
+  id?: string;
   question: string;
   header?: string;
   options: { label: string; description?: string }[];
   multiSelect: boolean;
+  /** Only the agent may see the answer. */
+  secret?: boolean;
 }
 
 export interface QuestionAction {
   kind: "question";
   questions: Question[];
+}
+
+export interface FormField {
+  name: string;
+  label: string;
+  description?: string;
+  /** An `array` is any number of `choices`. */
+  type: "string" | "number" | "integer" | "boolean" | "array";
+  required: boolean;
+  choices?: { value: string; label: string }[];
+  format?: string;
+  /** Bounds on a number, on a text's length, or on how many are chosen. */
+  least?: number;
+  most?: number;
+  preset?: unknown;
+}
+
+/** An MCP server's own form. */
+export interface FormAction {
+  kind: "form";
+  server: string;
+  message: string;
+  fields: FormField[];
 }
 
 export interface PlanAction {
@@ -125,6 +152,7 @@ export type Action =
   | PermissionAction
   | TerminalInputAction
   | QuestionAction
+  | FormAction
   | PlanAction
   | OtherAction;
 

@@ -5,7 +5,7 @@ const FAMILIES = {
   fetch: ["WebFetch"],
   permission: ["request_permissions"],
   terminal: ["write_stdin"],
-  dialogue: ["AskUserQuestion", "request_user_input", "ExitPlanMode"],
+  dialogue: ["AskUserQuestion", "request_user_input", "mcp_elicitation", "ExitPlanMode"],
   delegation: ["Agent", "Task", "Skill"],
 } as const;
 

@@ -30,6 +30,7 @@ function normalise({ tool, input }: Call, action: Action): unknown {
       return input.permissions;
     case "read":
     case "question":
+    case "form":
     case "plan":
       return action;
     case "mcp":
@@ -59,6 +60,7 @@ function grantSubjects(call: Call, action: Action): unknown[] {
       return action.malformed ? [] : [normalise(call, action)];
     case "terminal-input":
     case "question":
+    case "form":
     case "plan":
       return [];
   }

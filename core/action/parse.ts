@@ -5,6 +5,7 @@ import { parseCommand, parseMonitor, parseTerminalInput } from "./tools/command"
 import { parsePlan, parseQuestions } from "./tools/dialogue";
 import { parseApplyPatch, parseEdit, parseNotebookEdit, parseWrite } from "./tools/edit";
 import { parseWebFetch } from "./tools/fetch";
+import { parseForm } from "./tools/form";
 import { MalformedInput, optionalText, type ToolParser } from "./tools/input";
 import { parsePermissionRequest } from "./tools/permission";
 import { parseGlob, parseGrep, readerOf } from "./tools/read";
@@ -37,6 +38,7 @@ const PARSERS: Record<KnownTool, ToolParser> = {
   request_permissions: parsePermissionRequest,
   AskUserQuestion: parseQuestions,
   request_user_input: parseQuestions,
+  mcp_elicitation: parseForm,
   ExitPlanMode: parsePlan,
   Agent: parseSubagent,
   Task: parseSubagent,

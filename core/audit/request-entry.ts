@@ -37,7 +37,7 @@ export function wordsOf(type: string, { firstStep, steps }: Change, progress: Pr
 /** What erasure leaves of a request: who decided what and when, and nothing that anyone wrote. */
 export function withoutContent({ submission, progress }: Pick<RequestRecord, "submission" | "progress">) {
   const { id, session, tool } = submission;
-  const { message: _, updatedInput: __, trace, ...rest } = progress;
+  const { message: _, updatedInput: __, secretInput: ___, trace, ...rest } = progress;
   return {
     submission: { id, session: { id: session.id, agent: session.agent, cwd: "/" }, tool, input: {} },
     progress: { ...rest, trace: trace.map(({ detail: _, ...step }) => step) },

@@ -59,6 +59,8 @@ export interface Standing
   revision: number;
   /** The reviewer's own version of the command, where that is what was allowed. */
   editedCommand?: string;
+  /** What the reviewer answered. */
+  answer?: string;
   trace: Step[];
 }
 
@@ -71,6 +73,8 @@ export interface Summary extends Standing {
   risk: Risk;
   machine: string;
   agent: string;
+  /** The subagent that asks. */
+  subagent?: string;
   /** The repository or the session's root, as the agent claims. */
   project: string;
   createdAt: string;
@@ -97,6 +101,7 @@ export interface Content {
 export interface Offers {
   session: boolean;
   always: boolean;
+  answer: boolean;
   edit: boolean;
 }
 

@@ -4,6 +4,7 @@ import { fieldsBlock, remainder } from "./fields";
 import { layOutCommand } from "./kinds/command";
 import { layOutEdit } from "./kinds/edit";
 import { layOutFetch } from "./kinds/fetch";
+import { layOutForm } from "./kinds/form";
 import { layOutMcp } from "./kinds/mcp";
 import { layOutOther } from "./kinds/other";
 import { layOutPermission } from "./kinds/permission";
@@ -23,6 +24,7 @@ const kinds: { [Kind in Action["kind"]]: LayOut<Kind> } = {
   permission: layOutPermission,
   "terminal-input": layOutTerminalInput,
   question: layOutQuestion,
+  form: layOutForm,
   plan: layOutPlan,
   other: layOutOther,
 };

@@ -37,8 +37,8 @@ const agents = new Map([
 
 const nameOf = ({ stage, name }: Decider): string => (stage === "human" ? name : `${stage} “${name}”`);
 
-export const describeSource = ({ agent, machine, project }: Summary): string =>
-  `${agents.get(agent) ?? agent} on ${machine} · ${project}`;
+export const describeSource = ({ agent, subagent, machine, project }: Summary): string =>
+  `${agents.get(agent) ?? agent}${subagent ? ` (subagent ${subagent})` : ""} on ${machine} · ${project}`;
 
 export function describeStep(step: Step): string {
   const name = step.stage === "rule" && step.verdict === "pass" ? "the rules" : nameOf(step);

@@ -1,3 +1,4 @@
+import { needsAnswer } from "../answer/answerable";
 import type { Block, Line } from "../card/card";
 import { MARK } from "../card/marks";
 import type { Subject } from "./message";
@@ -37,7 +38,7 @@ export function whyNotAllowable(subject: Subject): string | undefined {
   const { card, needsPasskey } = subject;
   if (card.risk === "high") return "It is high risk.";
   if (needsPasskey) return "It needs your passkey.";
-  if (card.kind === "question") return "It asks a question.";
+  if (needsAnswer(card.kind)) return "It asks a question.";
   const passages = inFull(subject);
   if (!passages) return "It is too long to show here in full.";
   const marked = passages.some(({ caption, text }) => MARK.test(caption + text));

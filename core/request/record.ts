@@ -23,6 +23,8 @@ export interface Progress {
   decidedBy?: Decider;
   message?: string;
   updatedInput?: JsonObject;
+  /** `updatedInput` with its secret answers, for the agent alone. It is neither logged nor exported. */
+  secretInput?: JsonObject;
   withdrawalCause?: WithdrawalCause;
 }
 
@@ -73,3 +75,9 @@ export function toRequest(record: RequestRecord): Request {
     ranAt: record.ranAt?.toISOString(),
   };
 }
+
+/** As the agent that asked sees it. */
+export const toOwnRequest = (record: RequestRecord): Request => ({
+  ...toRequest(record),
+  updatedInput: record.progress.secretInput ?? record.progress.updatedInput,
+});

@@ -138,7 +138,7 @@ function refusingSwitch(
     request_permissions: action.kind === "permission",
     sandbox_approval: leavesSandbox && action.kind !== "permission",
     skill_approval: tool === "Skill",
-    mcp_elicitations: action.kind === "mcp",
+    mcp_elicitations: action.kind === "mcp" || action.kind === "form",
   };
   return (Object.keys(applies) as (keyof Granular)[]).find((name) => applies[name] && !granular[name]);
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MAX_MESSAGE_LENGTH } from "../limits";
+import { Answer } from "./answer";
 import { AlwaysAllow } from "./policy";
 import { PasskeyProof } from "./reviews";
 import { Moment, Session } from "./submission";
@@ -52,7 +53,7 @@ export const Request = z.object({
   /** For the model. Expired and withdrawn requests have one too, and no decider. */
   message: z.string().optional(),
   decidedBy: Decider.optional(),
-  /** The reviewer edited the call, and allowed this in place of `input`. */
+  /** What the reviewer allowed in place of `input`: an edited call, or the call with their answer in it. */
   updatedInput: JsonObject.optional(),
   withdrawalCause: WithdrawalCause.optional(),
   /** Under a review rule: who has allowed it so far. */
@@ -75,6 +76,8 @@ export const Decision = z.object({
   scope: z.enum(["once", "session"]).optional(),
   /** With an allow: run this command instead. Only where the agent sent `facts.takesUpdatedInput`. */
   command: z.string().min(1).optional(),
+  /** With an allow: the answer to a question or form, a plan's next mode, or part of a permission request. */
+  answer: Answer.optional(),
   /** With an allow: also save these rules, so that its like is not asked again. */
   always: AlwaysAllow.optional(),
   /** With an allow, where a review rule asks for one. */

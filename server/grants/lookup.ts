@@ -1,3 +1,4 @@
+import { needsAnswer } from "@/core/answer/answerable";
 import type { RequestRecord } from "@/core/request/record";
 import { evaluate } from "@/core/rules/evaluate";
 import type { Step } from "@/core/wire/request";
@@ -79,7 +80,7 @@ export async function claimGateApproval(
   record: RequestRecord,
   judgement: Judgement,
 ): Promise<Step | undefined> {
-  if (record.moment === "gate") return undefined;
+  if (record.moment === "gate" || needsAnswer(judgement.action.kind)) return undefined;
   const started = performance.now();
   const approvals = (await liveGrants(service)([record, judgement])).filter(({ kind }) => kind === "gate");
   const key = approvals.length > 0 ? callKey(record, judgement) : undefined;

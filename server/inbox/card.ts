@@ -52,7 +52,9 @@ export async function cardOf(service: Service, record: RequestRecord, view: View
     recentCalls: activity.calls.map((call) => describeCall(call, record.submission.session)),
     origin: originOf(record),
     reviews,
-    offers: judgement ? offersOf(record, judgement) : { session: false, always: false, edit: false },
+    offers: judgement
+      ? offersOf(record, judgement)
+      : { session: false, always: false, answer: false, edit: false },
     routine: summary.risk === "low" && showsEverything && !record.progress.needsPerson,
   };
 }

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { describeAnswer } from "@/core/answer/describe";
 import type { Risk, Standing, Summary, Warning } from "@/core/card/card";
 import { markHidden } from "@/core/card/marks";
 import { type RequestRecord, toRequest } from "@/core/request/record";
@@ -12,7 +13,8 @@ export const SENTENCE_LENGTH = 600;
 export function standingOf(record: RequestRecord): Standing {
   const { id, status, waitingFor, decidedBy, message, withdrawalCause, endedAt, deliveredAt, ranAt, trace } =
     toRequest(record);
-  const edited = record.progress.updatedInput?.command;
+  const { updatedInput } = record.progress;
+  const edited = updatedInput?.command;
   return {
     id,
     revision: record.revision,
@@ -21,6 +23,7 @@ export function standingOf(record: RequestRecord): Standing {
     decidedBy: decidedBy && { ...decidedBy, name: showableLine(decidedBy.name, NAME_LENGTH) },
     message: message && showable(message),
     editedCommand: typeof edited === "string" ? showable(edited) : undefined,
+    answer: updatedInput && edited === undefined ? showable(describeAnswer(updatedInput)) : undefined,
     withdrawalCause,
     endedAt,
     // One that ended on arrival was answered in the reply to it.
@@ -41,6 +44,7 @@ function riskOf(warnings: Warning[]): Risk {
 
 export function summaryOf({ record, action, layout, warnings }: Examined): Summary {
   const { agent, repository, cwd } = record.submission.session;
+  const subagent = record.submission.facts?.subagent;
   return {
     ...standingOf(record),
     kind: action.kind,
@@ -49,6 +53,7 @@ export function summaryOf({ record, action, layout, warnings }: Examined): Summa
     risk: riskOf(warnings),
     machine: markHidden(record.machine.name),
     agent: markHidden(agent),
+    subagent: subagent && showableLine(subagent.type ?? subagent.id, NAME_LENGTH),
     project: showableLine(repository ?? (posix.basename(cwd) || cwd), NAME_LENGTH),
     createdAt: record.createdAt.toISOString(),
     deadline: record.deadline.toISOString(),

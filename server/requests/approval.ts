@@ -1,11 +1,12 @@
 import { Problem } from "@/core/problem";
 import type { RequestRecord } from "@/core/request/record";
-import { decided, traced } from "@/core/request/transitions";
+import { decided, progressed, traced } from "@/core/request/transitions";
 import type { Person } from "@/core/wire/principal";
 import type { Decision, Step } from "@/core/wire/request";
 import { grantsFrom } from "@/server/grants/grant";
 import { castVote } from "@/server/reviews/vote";
 import type { Service } from "@/server/service";
+import { answerIn } from "./answer";
 import type { Change } from "./change";
 import { withEditedCommand } from "./edit";
 import type { Judgement } from "./judge";
@@ -22,6 +23,7 @@ export interface Approval {
 export async function approval(service: Service, given: Approval): Promise<Change> {
   const approval = given.decision.command === undefined ? given : await withEditedCommand(service, given);
   const { person: actor, step, decision } = approval;
+  const answer = answerIn(approval);
   const grants = grantsFrom(approval);
   const reviewed = approval.record.progress.reviews !== undefined;
   if (decision.breakGlass && !reviewed)
@@ -31,6 +33,6 @@ export async function approval(service: Service, given: Approval): Promise<Chang
     : { record: approval.record, complete: true, details: undefined };
   const next = traced(record, [step]);
   return complete
-    ? { next: decided(next, step, new Date()), actor, details, grants }
+    ? { next: decided(progressed(next, answer), step, new Date()), actor, details, grants }
     : { next, type: "voted", actor, details };
 }

@@ -1,3 +1,4 @@
+import { answerable } from "@/core/answer/answerable";
 import type { RequestRecord } from "@/core/request/record";
 import { sessionKeys } from "@/server/grants/grant";
 import { proposedRules } from "@/server/policy/proposal";
@@ -8,5 +9,6 @@ import type { Judgement } from "./judge";
 export const offersOf = (record: RequestRecord, judgement: Judgement) => ({
   session: sessionKeys(record, judgement).length > 0,
   always: proposedRules(record, judgement).length > 0,
+  answer: answerable(record, judgement.action) !== undefined,
   edit: isEditable(record, judgement),
 });

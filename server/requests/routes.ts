@@ -1,9 +1,13 @@
 import { z } from "zod";
+import { parseAction } from "@/core/action/parse";
+import { answerable } from "@/core/answer/answerable";
 import { MAX_SUBMISSION_BYTES, MAX_WAIT_SECONDS } from "@/core/limits";
-import { type RequestRecord, toRequest } from "@/core/request/record";
+import { Problem } from "@/core/problem";
+import { type RequestRecord, toOwnRequest, toRequest } from "@/core/request/record";
 import type { Principal } from "@/core/wire/principal";
 import { Decision, GateResult, Request, Status, Withdrawal } from "@/core/wire/request";
 import { Submission } from "@/core/wire/submission";
+import { JsonObject } from "@/core/wire/text";
 import type { Credential } from "@/server/accounts/credential";
 import { callerOf } from "@/server/caller";
 import { route } from "@/server/http/route";
@@ -43,8 +47,9 @@ async function handOver(call: WaitingCall, known: RequestRecord): Promise<Reques
     record = await waitForRequest(service, callerOf(service, credential), known, wait);
     if (signal.aborted) return toRequest(record);
   }
-  if (principal.kind === "machine") noteDelivery(service, record);
-  return toRequest(record);
+  if (principal.kind !== "machine") return toRequest(record);
+  noteDelivery(service, record);
+  return toOwnRequest(record);
 }
 
 export const requestRoutes = [
@@ -92,6 +97,19 @@ export const requestRoutes = [
     handle: async (call) => handOver(call, await findRequest(call.service, call.principal, call.param("id"))),
   }),
   route({
+    method: "GET",
+    path: "/requests/:id/form",
+    summary: "Read the questions, fields or permissions that an answer must fit",
+    access: "decide",
+    response: JsonObject,
+    async handle({ service, principal, param }) {
+      const record = await findRequest(service, principal, param("id"));
+      const asked = answerable(record, parseAction(record.submission));
+      if (!asked) throw new Problem("invalid", "This request takes no answer: allow or deny it.");
+      return { ...asked };
+    },
+  }),
+  route({
     method: "POST",
     path: "/requests/:id/withdraw",
     summary: "End one's own request",
@@ -99,7 +117,9 @@ export const requestRoutes = [
     body: Withdrawal,
     response: Request,
     handle: async ({ service, credential, param, body }) =>
-      toRequest(await withdraw(service, callerOf(service, credential), requestId(param("id")), body.cause)),
+      toOwnRequest(
+        await withdraw(service, callerOf(service, credential), requestId(param("id")), body.cause),
+      ),
   }),
   route({
     method: "POST",

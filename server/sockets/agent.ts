@@ -1,6 +1,6 @@
 import type { Socket } from "socket.io";
 import { type ProblemDocument, parseOrRefuse } from "@/core/problem";
-import { type RequestRecord, toRequest } from "@/core/request/record";
+import { type RequestRecord, toOwnRequest } from "@/core/request/record";
 import type { Request } from "@/core/wire/request";
 import { Submission } from "@/core/wire/submission";
 import { refuseDeepNesting } from "@/server/http/json";
@@ -25,7 +25,7 @@ function serveAgent(service: Service, socket: Socket): void {
     if (!unwatch || !hasEnded(record)) return;
     unwatch();
     awaited.delete(record.id);
-    socket.timeout(RECEIPT_TIMEOUT_MS).emit("resolved", toRequest(record), (unconfirmed: unknown) => {
+    socket.timeout(RECEIPT_TIMEOUT_MS).emit("resolved", toOwnRequest(record), (unconfirmed: unknown) => {
       if (!unconfirmed) noteDelivery(service, record);
     });
   }
@@ -41,7 +41,7 @@ function serveAgent(service: Service, socket: Socket): void {
     try {
       const record = await submit(service, caller, submission);
       const latest = news && news.revision > record.revision ? news : record;
-      acknowledge(toRequest(latest));
+      acknowledge(toOwnRequest(latest));
       if (!socket.connected) return;
       if (hasEnded(latest)) noteDelivery(service, latest);
       else if (!awaited.has(latest.id)) awaited.set(latest.id, watchRequest(service, latest.id, resolve));

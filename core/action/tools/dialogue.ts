@@ -5,6 +5,7 @@ function question(value: unknown): Question {
   const fields = fieldsOf(value);
   const options = Array.isArray(fields.options) ? fields.options.map(fieldsOf) : [];
   return {
+    id: optionalText(fields.id),
     question: requireText(fields.question, "question"),
     header: optionalText(fields.header),
     options: options.map((option) => ({
@@ -12,6 +13,7 @@ function question(value: unknown): Question {
       description: optionalText(option.description),
     })),
     multiSelect: fields.multiSelect === true,
+    secret: fields.isSecret === true || undefined,
   };
 }
 

@@ -17,9 +17,11 @@ export const layOutQuestion: LayOut<"question"> = ({ questions }) => ({
   shows: {
     questions: [
       {
+        id: "string",
         question: "string",
         header: "string",
         multiSelect: "boolean",
+        isSecret: "boolean",
         options: [{ label: "string", description: "string" }],
       },
     ],

@@ -28,7 +28,8 @@ const table = [
   ],
   [
     ["reviewer", "admin"],
-    `POST /requests/:id/decision, POST /requests/:id/challenge, POST /requests/:id/proposal,
+    `GET /requests/:id/form,
+    POST /requests/:id/decision, POST /requests/:id/challenge, POST /requests/:id/proposal,
     POST /machines/:machineId/sessions/:id/accept-edits, DELETE /grants/:id, POST /pauses, DELETE /pauses/:id,
     GET /pairings/:code, POST /pairings/:code/answer, POST /machines/:id/tokens, DELETE /machines/:id,
     GET /notifications, PUT /notifications/preferences, GET /notifications/push/key, POST /notifications/slack/link,

@@ -1,0 +1,13 @@
+import { fieldsOf } from "../action/tools/input";
+import { fieldsBlock } from "../card/fields";
+import type { JsonObject } from "../wire/text";
+
+/** What a reviewer's answer added to the input, as an outline. */
+export function describeAnswer(updatedInput: JsonObject): string {
+  const { answers, content, nextMode, permissions, scope, strictAutoReview } = updatedInput;
+  if (typeof nextMode === "string") return `Next mode: ${nextMode}`;
+  const said = fieldsOf(answers ?? content ?? { ...fieldsOf(permissions), scope, strictAutoReview });
+  return fieldsBlock("Answer", said)
+    .lines.map(({ text }) => text)
+    .join("\n");
+}
