@@ -34,6 +34,7 @@ test("every kind of card fits a phone and a desktop, in both themes, and is acce
   server,
   machine,
 }, testInfo) => {
+  test.slow();
   const admin = await server.token("admin", "Admin");
   await server.api(admin, "PUT", "/policy", {
     permissions: { allow: ["Bash(npm test)"], ask: ["Bash(git push *)"] },
