@@ -25,6 +25,9 @@ const SEARCHES: Record<string, string>[] = [
   { q: "no such text" },
   { q: "cargo test --stat" },
   { q: "zq" },
+  { q: "zq", machine: "bench-1" },
+  // The worst case: every request has each of these words, and none has them in this order.
+  { q: "going on check" },
   { q: "%" },
   { person: "Team lead" },
   { machine: "bench-1", tool: "Bash", outcome: "denied" },

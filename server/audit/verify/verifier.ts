@@ -87,7 +87,7 @@ export class Verifier {
   }
 
   private unreadable(): Flaw {
-    const fault = `line ${this.lineNumber} is not as the server writes it`;
+    const fault = `line ${this.lineNumber} is not as the server writes it. It was edited, reformatted or not saved as UTF-8`;
     const position = this.rules.nextPosition;
     return position
       ? badEntry(position, `cannot be read: ${fault}`)
