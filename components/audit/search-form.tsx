@@ -92,7 +92,7 @@ export function SearchForm({ typed, audits }: { typed: Record<string, string>; a
             type="search"
             name="q"
             aria-label="Text to find"
-            placeholder="Command, path, message or request id"
+            placeholder="Command, message or id"
             defaultValue={typed.q}
           />
           <Button type="submit" variant="primary">

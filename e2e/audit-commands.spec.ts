@@ -1,0 +1,95 @@
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { existsSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { countersignPath, expect, test } from "./support/server";
+
+const run = (...words) =>
+  promisify(execFile)(process.execPath, [countersignPath, ...words], { env: {} }).then(
+    ({ stdout }) => ({ code: 0, output: stdout }),
+    ({ code, stderr }) => ({ code, output: stderr }),
+  );
+
+async function prepare(server) {
+  const [agent, admin] = await Promise.all([
+    server.token("agent", "laptop"),
+    server.token("admin", "Team lead"),
+  ]);
+  const path = (name) => join(server.dataDir, name);
+  writeFileSync(path("audit.pub"), (await server.api(admin, "GET", "/audit/key")).body);
+  return {
+    admin,
+    path,
+    async deny(command) {
+      const id = randomUUID();
+      const session = { id: "one", agent: "claude", cwd: "/shop" };
+      await server.api(agent, "POST", "/requests", { id, session, tool: "Bash", input: { command } });
+      await server.api(admin, "POST", `/requests/${id}/decision`, { decision: "deny" });
+      return id;
+    },
+    download: (name, token = admin) =>
+      run("audit", "export", path(name), "--url", server.url, "--token", token),
+    verify: (name, ...more) => run("audit", "verify", path(name), "--key", path("audit.pub"), ...more),
+  };
+}
+
+test("an auditor exports the log and verifies it, and a changed copy is named", async ({ server }) => {
+  const { path, deny, download, verify } = await prepare(server);
+  await deny("rm -rf data");
+  await download("first.jsonl");
+  await server.command("audit", "rotate-key");
+  await download("second.jsonl");
+  const { code, output } = await verify("second.jsonl", "--since", path("first.jsonl"));
+  expect(code).toBe(0);
+  expect(output).toMatch(/^Intact: \d+ entries.*only grown.*rotated.*From now on, use/s);
+
+  const log = readFileSync(path("first.jsonl"), "utf8");
+  const position = log.split("\n").findIndex((line) => line.includes("rm -rf data")) + 1;
+  writeFileSync(path("changed.jsonl"), log.replace("rm -rf data", "ls data"));
+  expect(await verify("changed.jsonl")).toEqual({
+    code: 1,
+    output: expect.stringContaining(`Entry ${position} was changed`),
+  });
+  writeFileSync(path("empty.jsonl"), "");
+  expect(await verify("empty.jsonl")).toEqual({ code: 1, output: expect.stringContaining("empty") });
+  expect((await download("refused.jsonl", "wrong")).code).toBe(1);
+  expect(existsSync(path("refused.jsonl"))).toBe(false);
+});
+
+test("a backup of a running server restores, under a new origin that the old key vouches for", async ({
+  server,
+}) => {
+  test.slow();
+  const { admin, path, deny, download, verify } = await prepare(server);
+  const kept = await deny("make kept");
+  await download("before.jsonl");
+  for (const name of ["backup", "damaged"]) await server.command("backup", path(name));
+  expect(statSync(path("backup")).mode & 0o777).toBe(0o700);
+  await expect(server.command("backup", path("backup"))).rejects.toThrow("exists already");
+  const lost = await deny("make lost");
+  await download("after.jsonl");
+  const statusOf = async (id) => (await server.api(admin, "GET", `/requests/${id}`)).status;
+
+  await server.kill("SIGTERM");
+  await expect(server.command("restore", path("backup"))).rejects.toThrow("--replace");
+  truncateSync(path("damaged/database.dump"), statSync(path("damaged/database.dump")).size - 500);
+  await expect(server.command("restore", path("damaged"), "--replace")).rejects.toThrow("pg_restore failed");
+  await server.command("restore", path("backup"), "--replace");
+  await server.restart();
+  expect([await statusOf(kept), await statusOf(lost)]).toEqual([200, 404]);
+  expect((await server.api(admin, "GET", "/audit/search?q=make")).body.items).toMatchObject([
+    { requestId: kept },
+  ]);
+
+  await deny("make new");
+  await download("restored.jsonl");
+  expect(readFileSync(path("restored.jsonl"), "utf8")).toContain('"type":"log.restored"');
+  expect(await verify("restored.jsonl", "--since", path("before.jsonl"))).toEqual({
+    code: 0,
+    output: expect.stringContaining("was restored"),
+  });
+  expect((await verify("restored.jsonl", "--since", path("after.jsonl"))).code).toBe(1);
+  const originOf = (name) => /"checkpoint":"([^\\]+)/.exec(readFileSync(path(name), "utf8"))[1];
+  expect(originOf("restored.jsonl")).not.toBe(originOf("after.jsonl"));
+});

@@ -1,0 +1,93 @@
+import { readFileSync } from "node:fs";
+import AxeBuilder from "@axe-core/playwright";
+import { verifyText } from "@/server/audit/testing/verify-text";
+import { withConnection } from "@/server/database/connection";
+import { databaseUrlOf } from "@/server/database/location";
+import { sampleMachine } from "./support/inbox";
+import { joinAs } from "./support/people";
+import { command, samples } from "./support/sample-requests";
+import { expect, test } from "./support/server";
+
+async function download(page, name) {
+  const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
+  return readFileSync(await file.path(), "utf8");
+}
+
+async function expectSound(page, name) {
+  for (const width of [390, 1280]) {
+    await page.setViewportSize({ width, height: 900 });
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
+    await page.screenshot({ path: test.info().outputPath(`${name}-${width}.png`) });
+  }
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+}
+
+test("an admin searches, reads a story, sees tampering and erases a secret", async ({ page, server }) => {
+  test.slow();
+  await joinAs(page, server, { role: "admin" });
+  const [machine, reviewer] = await Promise.all([sampleMachine(server), server.token("reviewer", "On-call")]);
+  async function decided(request, decision, message) {
+    await machine.ask(request);
+    await server.api(reviewer, "POST", `/requests/${request.id}/decision`, { decision, message });
+    return request.id;
+  }
+  const tampered = await decided(samples.risky(), "deny", "Use the package manager");
+  await decided(samples.disguised(), "deny");
+  await decided(command("deploy --password hunter2"), "allow");
+  await machine.post("/gate", command("git status"));
+
+  const results = page.getByRole("list", { name: "Results" }).getByRole("listitem");
+  await page.goto("/audit");
+  await expect(results.filter({ hasText: "deploy --password" })).toContainText("by On-call");
+  await expectSound(page, "search");
+
+  await page.getByText("Filters").click();
+  await page.getByLabel("Outcome").selectOption("denied");
+  await page.getByLabel("Text to find").fill("SUDO bash");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(/q=SUDO\+bash.*outcome=denied/);
+  await page.reload();
+  await expect(results).toHaveCount(1);
+  await expect(page.getByLabel("Outcome")).toHaveValue("denied");
+  await expectSound(page, "filters");
+  expect(await download(page, "Results as CSV")).toContain("Use the package manager");
+  const key = await download(page, "Public key");
+
+  await page.goto("/audit?q=hunter2");
+  await results.getByRole("link").click();
+  await expect(page.getByText("This request matches the signed log.")).toBeVisible();
+  await page.getByRole("button", { name: "Erase content" }).click();
+  await page.getByLabel("Reason").fill("A password");
+  await page.getByRole("button", { name: "Erase for good" }).click();
+  await expect(page.getByText("Its content was erased, as the log records.")).toBeVisible();
+  await expect(page.getByRole("main")).not.toContainText("deploy");
+  await expectSound(page, "erased");
+  expect(verifyText(await download(page, "Receipt"), key).erased).toBeGreaterThan(0);
+
+  await withConnection(await databaseUrlOf(server.dataDir), (client) =>
+    client.query("UPDATE requests SET content = replace(content, 'sudo bash', 'cat') WHERE id = $1", [
+      tampered,
+    ]),
+  );
+  await page.goto("/audit?outcome=denied");
+  await page.getByRole("button", { name: "Check the whole log" }).click();
+  await expect(page.getByText("The log does not verify.")).toBeVisible();
+  await results.filter({ hasText: "Altered" }).getByRole("link").click();
+  await expect(page.getByText("The stored text is not what entry")).toBeVisible();
+  await expectSound(page, "altered");
+});
+
+test("a reviewer searches without the log's controls, and a bad filter is explained", async ({
+  page,
+  server,
+}) => {
+  await joinAs(page, server);
+  await (await sampleMachine(server)).ask(command("make release"));
+  await page.goto("/audit");
+  await expect(page.getByRole("list", { name: "Results" }).getByRole("listitem")).toHaveText([
+    /make release/,
+  ]);
+  await expect(page.getByRole("link", { name: "Signed log", exact: true })).toHaveCount(0);
+  await page.goto("/audit?from=yesterday");
+  await expect(page.getByText("from: must be a day")).toBeVisible();
+});
