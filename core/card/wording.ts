@@ -37,8 +37,10 @@ const agents = new Map([
 
 const nameOf = ({ stage, name }: Decider): string => (stage === "human" ? name : `${stage} “${name}”`);
 
+export const agentName = (agent: string): string => agents.get(agent) ?? agent;
+
 export const describeSource = ({ agent, subagent, machine, project }: Summary): string =>
-  `${agents.get(agent) ?? agent}${subagent ? ` (subagent ${subagent})` : ""} on ${machine} · ${project}`;
+  `${agentName(agent)}${subagent ? ` (subagent ${subagent})` : ""} on ${machine} · ${project}`;
 
 export function describeStep(step: Step): string {
   const name = step.stage === "rule" && step.verdict === "pass" ? "the rules" : nameOf(step);
@@ -48,10 +50,17 @@ export function describeStep(step: Step): string {
   return `${who}${version} ${verdicts[step.verdict]}${time}.${step.detail ? ` ${step.detail}` : ""}`;
 }
 
-export function describeOutcome({ status, decidedBy, editedCommand, withdrawalCause }: Standing): string {
+export function describeOutcome({
+  status,
+  decidedBy,
+  editedCommand,
+  withdrawalCause,
+  waitingFor,
+}: Standing): string {
   if (decidedBy)
     return `${statuses[status].label}${editedCommand ? " as edited" : ""} by ${nameOf(decidedBy)}`;
-  if (status === "pending") return "Hooks or the guardian are looking at it";
+  if (status === "pending")
+    return waitingFor === "people" ? "Waiting for a person" : "Hooks or the guardian are looking at it";
   return status === "expired" ? "Nobody answered in time" : withdrawals[withdrawalCause ?? "cancelled"];
 }
 

@@ -1,0 +1,12 @@
+import { expect, test } from "vitest";
+import { describeOutcome } from "./wording";
+
+test.each([
+  [{ status: "pending", waitingFor: "people" }, "Waiting for a person"],
+  [{ status: "pending", waitingFor: "automation" }, "Hooks or the guardian are looking at it"],
+  [{ status: "denied", decidedBy: { stage: "hook", name: "freeze" } }, "Denied by hook “freeze”"],
+  [{ status: "expired" }, "Nobody answered in time"],
+  [{ status: "withdrawn", withdrawalCause: "answered-in-terminal" }, "Answered in the terminal"],
+])("%j reads %j", (standing, expected) => {
+  expect(describeOutcome(standing)).toBe(expected);
+});
