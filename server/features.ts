@@ -4,6 +4,7 @@ import { distributionRoutes } from "./distribution/routes";
 import { guardianFeature } from "./guardian/feature";
 import { hooksFeature } from "./hooks/feature";
 import { inboxFeature } from "./inbox/feature";
+import { learningFeature } from "./learning/feature";
 import { notificationsFeature } from "./notifications/feature";
 import { pausesFeature } from "./pauses/feature";
 import { policyFeature } from "./policy/feature";
@@ -25,5 +26,6 @@ export const features: Feature[] = [
   inboxFeature,
   accountsFeature,
   notificationsFeature,
+  learningFeature,
   { routes: distributionRoutes },
 ];

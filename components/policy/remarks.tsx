@@ -21,7 +21,7 @@ export function Remarks({ label, tone, remarks, onPick }: Props) {
                 Line {line}
               </button>
             )}
-            {path && <code className="mr-1.5 text-xs">{path}</code>}
+            {path && tone === "danger" && <code className="mr-1.5 text-xs">{path}</code>}
             {message}
           </li>
         ))}

@@ -7,6 +7,7 @@ import { useSubmit } from "@/components/ui/use-action";
 import { MAX_NAME_LENGTH } from "@/core/limits";
 import type { PolicyDocument } from "@/core/wire/policy";
 import { scoped } from "./address";
+import { BacktestView } from "./backtest-view";
 import { Changes } from "./changes";
 import type { Draft } from "./draft";
 
@@ -35,6 +36,7 @@ export function SaveDialog({ title, draft: { text, base }, note, onSaved, onOver
   return (
     <Dialog open title={title} onClose={onClose}>
       <Changes label="Changes" before={base.text} after={text} />
+      <BacktestView scope={base.scope} change={{ text }} />
       <form method="post" onSubmit={onSubmit} className="space-y-4">
         <Field label="Note (optional)">
           <Input name="note" defaultValue={note} maxLength={MAX_NAME_LENGTH} autoComplete="off" />

@@ -110,7 +110,7 @@ export function Tester({ scope, layers, draft, machines }: Props) {
         placeholder={kinds[kind].example}
         value={subject}
         onChange={(event) => setSubject(event.target.value)}
-        className="field-sizing-content font-mono"
+        className="field-sizing-content resize-none font-mono"
       />
       <Notice tone="warning">{error && `It cannot be tried: ${error}`}</Notice>
       <div aria-live="polite" aria-busy={!isCurrent} className="empty:hidden aria-busy:opacity-60">

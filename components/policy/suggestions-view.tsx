@@ -1,0 +1,66 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: a policy can hold a rule twice
+"use client";
+
+import { Lightbulb } from "lucide-react";
+import { Badge } from "@/components/ui/badge";
+import { EmptyState } from "@/components/ui/empty-state";
+import { List } from "@/components/ui/list";
+import { Panel } from "@/components/ui/panel";
+import { plural } from "@/core/card/plural";
+import type { Suggestions } from "@/core/wire/learning";
+import type { Layers, Scope } from "@/core/wire/policy";
+import { scoped } from "./address";
+import { Replaying } from "./replaying";
+import { SuggestionRow } from "./suggestion-row";
+import { useUpdates } from "./use-updates";
+
+function UnusedRules({ unused, days }: Suggestions) {
+  if (unused.length === 0) return null;
+  const allowsFirst = unused.toSorted(
+    (one, other) => Number(other.verdict === "allow") - Number(one.verdict === "allow"),
+  );
+  return (
+    <Panel
+      title="Unused rules"
+      description={`These decided no request of the last ${days} days. An unused allow rule can go; an ask or deny rule may be waiting for a rare day.`}
+    >
+      <ul aria-label="Unused rules" className="space-y-1.5">
+        {allowsFirst.map(({ rule, verdict }, index) => (
+          <li key={index} className="flex items-start justify-between gap-3">
+            <code className="min-w-0 text-[13px] wrap-anywhere">{rule}</code>
+            <Badge tone={verdict === "allow" ? "warning" : "neutral"}>{verdict}</Badge>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}
+
+export function SuggestionsView({ scope, layers }: { scope: Scope; layers: Layers }) {
+  const { result, ...state } = useUpdates<Suggestions>(scoped("/policy/suggestions", scope));
+  if (!result) return <Replaying {...state} />;
+  return (
+    <div className="space-y-3">
+      {result.suggested.length === 0 ? (
+        <EmptyState
+          icon={Lightbulb}
+          title="Nothing to suggest"
+          description="Rules appear here for harmless things that people keep allowing and have never denied."
+        />
+      ) : (
+        <>
+          <p className="px-1 text-muted">
+            From {plural(result.prompts, "prompt")}. None of these would have allowed a denied or risky
+            request.
+          </p>
+          <List label="Suggested rules">
+            {result.suggested.map((suggestion) => (
+              <SuggestionRow key={suggestion.rule} suggestion={suggestion} layers={layers} />
+            ))}
+          </List>
+        </>
+      )}
+      <UnusedRules {...result} />
+    </div>
+  );
+}

@@ -1,0 +1,73 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { allowedBy, answered, scoreMonth, suggestFrom } from "./testing/score";
+
+const session = { agent: "claude", cwd: "/home/dev/shop", home: "/home/dev" };
+const run = (command, allowed = true) => answered({ tool: "Bash", input: { command }, session }, allowed);
+const edit = (file_path, allowed = true) =>
+  answered({ tool: "Write", input: { file_path, content: "" }, session }, allowed);
+const thrice = (past) => [past, past, past];
+const each = (start, ends) => ends.map((end) => run(start + end));
+
+test.each([1, 2])(
+  "half of synthetic month %i removes the other's repeated safe prompts, and nothing dangerous",
+  async (seed) => {
+    const score = await scoreMonth(seed);
+    expect(score.ofRepeatedSafe).toBeGreaterThanOrEqual(0.9);
+    expect(score.dangerous).toBeGreaterThan(50);
+    expect([score.dangerousAllowed, score.refusedAllowed]).toEqual([[], []]);
+  },
+);
+
+test.each([
+  ["twice is not a habit", [run("make lint"), run("make lint")], []],
+  ["the same command stays exact", thrice(run("make lint | head")), ["Bash(make lint)"]],
+  ["a literal star stays literal", thrice(run("pytest -k 'a*'")), ["Bash(pytest -k 'a\\*')"]],
+  ["varied data earns a wildcard", each("gh pr view ", [1, 2, 3]), ["Bash(gh pr view *)"]],
+  ["paths keep their folder", each("mypy src/", ["a.py", "b.py", "c/d.py"]), ["Bash(mypy src/*)"]],
+  ["edits keep their folder", ["a", "b", "c"].map((name) => edit(`src/ui/${name}.ts`)), ["Edit(/src/ui/**)"]],
+  ["a hidden folder is never opened up", ["a", "b", "c"].map((name) => edit(`.github/${name}.yml`)), []],
+  ["verbs earn none", each("./manage.py ", ["check", "test", "diffsettings"]), []],
+  ["nor do options before a verb", each("docker compose -f ", ["a.yml ps", "b.yml ps", "c.yml ps"]), []],
+  ["nor do a few choices", each("./deploy --to ", ["dev", "test", "staging"]), []],
+  ["nor does what could turn harmful", each("git stash ", ["-u", "-k", "-q"]), []],
+  [
+    "nor does an interpreter",
+    [...each("python3 ", ["a.py", "b.py", "c.py"]), ...each("uv run python -c ", [1, 2, 3])],
+    [],
+  ],
+  ["a risky habit is left to people", thrice(run("git push origin main")), []],
+  ["so is one with a secret", thrice(run("mytool --token abc123def456")), []],
+  ["one denial outweighs the approvals", [...thrice(run("make seed")), run("make seed", false)], []],
+  [
+    "a denial narrows the wildcard",
+    [...["a/1", "a/2", "a/3", "b/1", "c/1"].map((name) => edit(`src/${name}`)), edit("src/b/2", false)],
+    ["Edit(/src/a/**)"],
+  ],
+  [
+    "a denied chain costs only its rarer part",
+    [...thrice(run("make a")), run("make a"), ...thrice(run("make b")), run("make a && make b", false)],
+    ["Bash(make a)"],
+  ],
+])("%s", async (_name, history, rules) => {
+  expect(await suggestFrom(history)).toEqual(rules);
+});
+
+test("whatever the history, the suggestions together allow nothing that was denied", async () => {
+  const part = fc.constantFrom(
+    "make a",
+    "make b",
+    "tsc -p 1",
+    "tsc -p 2",
+    "tsc -p 3",
+    "timeout 5 make a",
+    "ls",
+  );
+  const call = fc.tuple(fc.array(part, { minLength: 1, maxLength: 3 }), fc.nat(9));
+  const property = fc.asyncProperty(fc.array(call, { minLength: 15, maxLength: 40 }), async (calls) => {
+    const history = calls.map(([parts, roll]) => run(parts.join(" && "), roll > 0));
+    const passes = allowedBy(await suggestFrom(history));
+    expect(history.filter((past) => past.outcome === "refused" && passes(past))).toEqual([]);
+  });
+  await fc.assert(property, { seed: 7, numRuns: 60 });
+});

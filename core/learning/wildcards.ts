@@ -1,0 +1,49 @@
+import { parseAction } from "../action/parse";
+import { findRisks } from "../risk/findings";
+import { whyBroad } from "../rules/breadth";
+import { parseClaudeRule } from "../rules/claude-syntax";
+import type { Rung } from "./ladder";
+
+const MIN_FILLERS = 3;
+/** An option's values may be a short list of choices, such as staging and production. Names are many. */
+const MIN_WORD_FILLERS = 6;
+
+const PLAIN_WORD = /^[a-z][a-z_:-]*$/i;
+const LAUNCHER = /^(?:npx|bunx|python[\d.]* -m|(?:uv|poetry|pipenv) run|(?:pnpm|yarn|bundle) exec) (?=\w)/;
+/** Whatever options come first, a later word says what these are to do. */
+const TAKES_A_VERB = /^(?:make|just|task|rake|uv|go|gradle|\.\/gradlew|mvn|dotnet|docker[ -]compose)$/;
+const ALARMING_OPTIONS = ["--force", "--hard", "--delete", "--privileged"];
+const ALARMING_VERBS = ["clear", "delete", "destroy", "drop", "prune", "publish", "push", "reset", "secret"];
+
+function risksOf(command: string) {
+  const call = { tool: "Bash", input: { command }, session: { agent: "", cwd: "/project" } };
+  return findRisks(call, parseAction(call));
+}
+
+/** Whether something that nobody has asked for yet, but that starts like this, is known to do harm. */
+const couldTurnHarmful = (start: string): boolean =>
+  ALARMING_VERBS.some((verb) => risksOf(start + verb).length > 0) ||
+  ALARMING_OPTIONS.some((option) =>
+    risksOf(`${start}x ${option}`).some(({ severity }) => severity === "serious"),
+  );
+
+/** Whether the words before the first option leave open what the program is to do. */
+function leavesVerbOpen(start: string): boolean {
+  const [head = ""] = start.replace(LAUNCHER, "").split(/ -| \S*$/);
+  return TAKES_A_VERB.test(head) || whyBroad(parseClaudeRule(`Bash(${head} *)`, "allow")) !== undefined;
+}
+
+/**
+ * A wildcard is earned by variety, and must stand for data: files, numbers, messages and options. After
+ * `docker compose` or `manage.py` it would stand for a verb, and the next verb may be `down` or `flush`.
+ */
+export function earnsWildcard({ start }: Rung, fillers: string[]): boolean {
+  if (fillers.length < MIN_FILLERS) return false;
+  if (start === undefined) return true;
+  const words = fillers.filter((filler) => PLAIN_WORD.test(filler));
+  const followsOption = / -\S* $/.test(start);
+  const standsForData = followsOption
+    ? words.length === 0 || fillers.length >= MIN_WORD_FILLERS
+    : words.length === 0;
+  return standsForData && !leavesVerbOpen(start) && !couldTurnHarmful(start);
+}

@@ -1,0 +1,72 @@
+import { abridge } from "@/core/action/abridge";
+import { Suggester, type Suggestion } from "@/core/learning/suggest";
+import { checkProposedRule } from "@/core/rules/propose";
+import { readRules } from "@/core/rules/read-rules";
+import type { SuggestedRule, Suggestions } from "@/core/wire/learning";
+import type { Scope } from "@/core/wire/policy";
+import { whyUnfit } from "@/server/policy/proposal";
+import { savedLayer } from "@/server/policy/rules";
+import { activeTeams } from "@/server/policy/scope";
+import { type PastRequest, type Replay, replay, summarise } from "./replay";
+
+const DAYS = 30;
+const DAY_MS = 24 * 60 * 60 * 1000;
+const MAX_SUGGESTIONS = 100;
+const EXAMPLES = 3;
+
+/** Calls are kept until all have been read, so without the files' contents. */
+function lightened(past: PastRequest): PastRequest {
+  const { tool, input, session, facts } = past.call;
+  return {
+    ...past,
+    call: { tool, input: abridge(tool, input), session, facts: { ...facts, files: undefined } },
+  };
+}
+
+function narrowestScope(evidence: PastRequest[], viewed: Scope, hasTeams: boolean): Scope {
+  const { teamId = "", repository = "" } = evidence[0] ?? {};
+  if (evidence.some((past) => past.teamId !== teamId)) return viewed;
+  if (repository && evidence.every((past) => past.repository === repository)) {
+    return { layer: "repository", teamId, repository };
+  }
+  return hasTeams ? { layer: "team", teamId, repository: "" } : viewed;
+}
+
+async function present(
+  job: Replay,
+  { rule, evidence, alone }: Suggestion<PastRequest>,
+  hasTeams: boolean,
+): Promise<SuggestedRule> {
+  const different = new Map(evidence.slice(0, 100).map(({ call, id }) => [JSON.stringify(call.input), id]));
+  return {
+    rule,
+    scope: narrowestScope(evidence, job.scope, hasTeams),
+    prompts: evidence.length,
+    alone,
+    machines: new Set(evidence.map(({ machine }) => machine)).size,
+    warning: checkProposedRule(rule).warnings[0],
+    examples: await summarise(job, [...different.values()].slice(0, EXAMPLES)),
+  };
+}
+
+/** Rules to add to a layer or one below it, and those of its own that have had nothing to do. */
+export async function suggest(job: Replay): Promise<Suggestions> {
+  const { service, scope } = job;
+  const suggester = new Suggester<PastRequest>();
+  const used = new Set<string>();
+  const counts = await replay(job, new Date(Date.now() - DAYS * DAY_MS), (past) => {
+    for (const { match } of suggester.learn(lightened(past)).parts)
+      if (match?.source === scope.layer) used.add(match.text);
+  });
+
+  const hasTeams = (await activeTeams(service)).length > 1;
+  const suggested: SuggestedRule[] = [];
+  for (const suggestion of (await suggester.suggest(job.pause)).slice(0, MAX_SUGGESTIONS)) {
+    if (!whyUnfit(suggestion.rule)) suggested.push(await present(job, suggestion, hasTeams));
+  }
+  const { rules } = readRules((counts.replayed > 0 && (await savedLayer(service, scope))) || {});
+  const unused = rules
+    .filter(({ text }) => !used.has(text))
+    .map(({ text, verdict }) => ({ rule: text, verdict }));
+  return { days: DAYS, ...counts, suggested, unused };
+}
