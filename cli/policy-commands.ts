@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { registerSuggestCommand } from "./suggest-command";
 
 const CHECK_EXAMPLES = `
 Examples:
@@ -51,4 +52,5 @@ export function registerPolicyCommands(program: Command): void {
     .option("--note <text>", "why, for the history")
     .option("--force", "overwrite a version that was never pulled")
     .action(async (file, options) => (await import("./commands/policy-push")).push(file, options));
+  registerSuggestCommand(policy);
 }

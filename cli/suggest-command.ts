@@ -1,0 +1,13 @@
+import type { Command } from "commander";
+
+/** Apart from the other `policy` commands, since the agent bundle has only this one. */
+export function registerSuggestCommand(policy: Command): void {
+  policy
+    .command("suggest")
+    .description(
+      "suggest rules from this machine's Claude Code and Codex transcripts; sends nothing anywhere",
+    )
+    .option("--policy <file>", "leave out what this policy already settles")
+    .addHelpText("after", "\nExample:\n  countersign policy suggest > suggested.yaml")
+    .action(async (options) => (await import("./commands/policy-suggest")).suggest(options));
+}
