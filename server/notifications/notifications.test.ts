@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { withConnection } from "@/server/database/connection";
 import { hookAnswer, startReceiver } from "@/server/testing/receiver";
 import { afterAutomation, submission } from "@/server/testing/server";
 import { startNtfy } from "./testing/ntfy";
@@ -145,19 +146,22 @@ describe("delivery", () => {
     const { cursor } = await prisma.notificationState.findFirstOrThrow();
     const { id } = await team.ask();
     await team.settled();
-    // As a crash before planning, and in the middle of a turn, would leave things.
-    await prisma.delivery.deleteMany();
-    await prisma.notificationPreference.deleteMany();
-    await prisma.channel.updateMany({ data: { busyUntil: new Date(Date.now() + 1500) } });
-    await prisma.notificationState.updateMany({ data: { cursor } });
     await team.halt();
+    // As a crash before planning, and in the middle of a turn, would leave things.
+    await withConnection(team.service.config.databaseUrl, (client) =>
+      client.query(`
+        DELETE FROM deliveries;
+        DELETE FROM notification_preferences;
+        UPDATE channels SET busy_until = now() + interval '1 second';
+        UPDATE notification_state SET cursor = ${cursor}`),
+    );
     await (await startTeam({ sharing: team })).settled();
     expect(ntfy.published.map(({ click }) => click.split("/").at(-1))).toEqual([id]);
   });
 
   test("a failure shows in the settings, is retried, and leaves none of the request's text", async () => {
     const { team, ntfy, mate } = await setUp({ mate: {} });
-    ntfy.refusals.push([50001]);
+    ntfy.outage.code = 50001;
     await team.ask(submission("make confidential"));
     await team.settled();
     expect(await mate.channels()).toMatchObject([
@@ -167,7 +171,8 @@ describe("delivery", () => {
     expect(JSON.stringify([await prisma.channel.findMany(), await prisma.delivery.findMany()])).not.toContain(
       "confidential",
     );
-    await team.skip(5);
+    ntfy.outage.code = undefined;
+    await team.skip(600);
     expect(ntfy.heard()).toEqual(["mate: Run a command"]);
     expect((await mate.channels())[0].failure).toBeUndefined();
   });

@@ -6,8 +6,8 @@ const MAX_MESSAGE_BYTES = 4096;
 /** ntfy's JSON publishing, with its limits and its error codes. */
 export async function startNtfy({ token = undefined } = {}) {
   const published = [];
-  /** Answers to give before any other, as `[code, headers]`. */
-  const refusals = [];
+  /** While it has a code, every call is refused with that. */
+  const outage = { code: undefined };
 
   function fault({ path, headers, text }) {
     if (path !== "/") return 40401;
@@ -20,10 +20,10 @@ export async function startNtfy({ token = undefined } = {}) {
   }
 
   const receiver = await startReceiver((call, response) => {
-    const [code, headers = {}] = refusals.shift() ?? [fault(call)];
+    const code = outage.code ?? fault(call);
     if (!code) return { id: String(published.push(JSON.parse(call.text))), event: "message" };
     response.statusCode = Math.floor(code / 100);
-    response.setHeaders(new Headers(headers));
+
     return { code, http: response.statusCode, error: `refused: ${call.text}` };
   });
   onTestFinished(receiver.stop);
@@ -31,7 +31,7 @@ export async function startNtfy({ token = undefined } = {}) {
   return {
     ...receiver,
     published,
-    refusals,
+    outage,
     /** Gives the person a topic named after them. */
     async subscribe(person, options = { detailed: true }) {
       const body = { url: `${receiver.url}/${person.name}`, ...options };

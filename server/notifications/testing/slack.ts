@@ -32,7 +32,7 @@ const Blocks = z
   )
   .max(50);
 
-export function faultInMessage({ text, blocks }) {
+function faultInMessage({ text, blocks }) {
   if (text.length > 4000) return "msg_too_long";
   if (!Blocks.safeParse(blocks).success) return "invalid_blocks";
   return JSON.stringify(blocks).length > 13_000 ? "msg_blocks_too_long" : undefined;
