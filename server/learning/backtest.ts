@@ -1,4 +1,4 @@
-import { type Effect, effectOf } from "@/core/learning/backtest";
+import { type Effect, effectsOf } from "@/core/learning/backtest";
 import { changedRules } from "@/core/learning/changed-rules";
 import type { Policy } from "@/core/policy/schema";
 import type { Backtest } from "@/core/wire/learning";
@@ -12,6 +12,7 @@ const MAX_OVERRULED = 1000;
 /** Replays past requests under a draft of one layer, with the other layers as they are today. */
 export async function backtest(job: Replay, draft: Policy): Promise<Backtest> {
   const rulesFor = changedRules((layers) => withDraft(layers, job.scope.layer, draft), draft.machines);
+  const effectOf = effectsOf(rulesFor);
   const ids: Record<Effect, string[]> = {
     unprompted: [],
     prompted: [],
@@ -20,7 +21,7 @@ export async function backtest(job: Replay, draft: Policy): Promise<Backtest> {
     overruled: [],
   };
   const counts = await replay(job, undefined, (past) => {
-    const effect = effectOf(past, rulesFor(past));
+    const effect = effectOf(past);
     if (effect) ids[effect].push(past.id);
   });
   const effects = {} as Backtest["effects"];
