@@ -56,6 +56,13 @@ export interface Adapter {
   interrupt?(sessionId: string, turnId: string): Promise<void>;
   /** For an agent that may end its turn while a call waits: the output that gives its model another step. */
   continueTurn?(message: string): object;
+  /** For an agent whose prompts a long-lived process can answer, so that its terminal can answer too. */
+  bridge?: {
+    start(): void;
+    /** Whether it will be given this call's prompt, if the hook says nothing. */
+    covers(sessionId: string, call: ToolCall): boolean;
+    run(): Promise<void>;
+  };
 
   loadSetup(): Promise<Setup>;
 }

@@ -5,7 +5,7 @@ import { runHook } from "@/agent/hook/run";
 import { readJson } from "@/agent/machine/files";
 import type { WithdrawalCause } from "@/core/wire/request";
 
-// hook.cjs AGENT [--server URL | --unless-readable FILE | --withdraw ID CAUSE]
+// hook.cjs AGENT [--server URL | --unless-readable FILE | --withdraw ID CAUSE | --bridge]
 // It runs on every tool call, so it loads no argument parser.
 
 async function main(): Promise<object | undefined> {
@@ -15,6 +15,10 @@ async function main(): Promise<object | undefined> {
   if (option === "--withdraw") {
     const { withdrawEventually } = await import("@/agent/hook/withdrawal");
     await withdrawEventually(adapter.name, value, cause as WithdrawalCause);
+    return undefined;
+  }
+  if (option === "--bridge") {
+    await adapter.bridge?.run();
     return undefined;
   }
   const payload = JSON.parse(readFileSync(0, "utf8"));

@@ -78,6 +78,8 @@ test("Codex's card closes on Esc, and Stop interrupts it through its control soc
   server,
 }) => {
   const codex = await installCodex(machine);
+  // Only under such a rule does the hook hold the call, and not leave it to the bridge.
+  await team.setPolicy({ permissions: { ask: ["Bash(touch *)"] } });
   await team.connect(machine, "codex");
   machine.start(["codex", "app-server", "--listen", "unix://"]);
   await expect

@@ -1,5 +1,6 @@
 import type { Adapter, Answer, ToolCall } from "../adapter";
 import { askingOutput, callIn, eventsIn, gateOutput, noticeOutput, readEnvelope } from "../hook/envelope";
+import { allowing } from "./allowing";
 import { loadedSettings, MANAGED_FOLDER, ownRules, pluginFolder, settingsFiles } from "./settings";
 
 interface ClaudeFields {
@@ -77,11 +78,7 @@ function writeWhenAsking(answer: Answer, { tool, input }: ToolCall): object | un
     case "prompt":
       return noticeOutput(answer.message);
     case "allow":
-      // A plan's dialog ignores a bare allow.
-      return askingOutput({
-        behavior: "allow",
-        updatedInput: answer.updatedInput ?? (tool === "ExitPlanMode" ? input : undefined),
-      });
+      return askingOutput(allowing(tool, input, answer.updatedInput));
     case "deny":
       return askingOutput({ behavior: "deny", message: answer.message });
     case "abort":

@@ -59,14 +59,16 @@ export const claudeSetup: Setup = {
 
   async install(target, bench) {
     const file = userSettingsPath();
-    bench.draft.edit(file, (text) => addHandlers(text, handlersOf(target)));
+    bench.draft.edit(file, (text) =>
+      target.asPlugin ? removeHandlers(text) : addHandlers(text, handlersOf(target)),
+    );
     await offerChoices(bench, file, [MODE, PLANNING]);
+    if (target.asPlugin) return writePlugin(bench, target);
     if (isReadable(bench, file)) return removePlugin(bench);
 
     // The plugin's hooks step aside once the file is mended, so that no call is asked about twice.
     const command = [...target.command, "--unless-readable", file];
-    bench.draft.write(pluginManifestPath(), '{ "name": "countersign" }\n');
-    bench.draft.edit(pluginHooksPath(), (text) => addHandlers(text, handlersOf({ ...target, command })));
+    writePlugin(bench, { ...target, command });
     bench.dialogue.say(`Warning: ${ignoredBecause(file)} Until then the hooks load from ${pluginFolder()}.`);
   },
 
@@ -97,6 +99,12 @@ const isReadable = ({ draft }: Workbench, file: string) =>
 
 const ignoredBecause = (file: string) =>
   `Claude Code ignores all of ${file} while it is not plain JSON: remove its comments and trailing commas.`;
+
+function writePlugin({ draft }: Workbench, target: Target): void {
+  const manifest = { name: "countersign", description: "Sends approvals to your team's Countersign." };
+  draft.write(pluginManifestPath(), `${JSON.stringify(manifest, null, 2)}\n`);
+  draft.edit(pluginHooksPath(), (text) => addHandlers(text, handlersOf(target)));
+}
 
 function removePlugin({ draft }: Workbench): void {
   for (const path of [pluginManifestPath(), pluginHooksPath()]) draft.write(path, null);

@@ -16,54 +16,96 @@ export type OpenChannel = (
 
 type Call = <Result>(method: string, params: object) => Promise<Result>;
 
-interface Message {
+/** A request from Codex, or without an id a notification. */
+export interface Incoming {
+  id?: number | string;
+  method: string;
+  params?: unknown;
+}
+
+interface Reply {
   id?: number;
-  method?: string;
+  method?: undefined;
   result?: unknown;
   error?: { message: string };
 }
 
-/** Runs `work` as a client of the app server. Its own requests get no reply: an error would reject them for all. */
+/** A client of the app server. It never replies with an error, which would reject a request for every client. */
+export class AppServer {
+  onMessage: (message: Incoming) => void = () => {};
+  private end!: (cause: Error) => void;
+  /** Gives the cause, once the connection is over. */
+  readonly ended = new Promise<Error>((resolve) => {
+    this.end = resolve;
+  });
+  private cause?: Error;
+  private channel?: Channel;
+  private lastId = 0;
+  private readonly waiting = new Map<number | undefined, (reply: Reply) => void>();
+
+  async join(open: OpenChannel, capabilities?: object): Promise<void> {
+    this.channel = await open(
+      (text) => this.receive(text),
+      (error) => this.close(error),
+    );
+    if (this.cause) this.channel.close();
+    await this.call("initialize", { clientInfo: { name: "countersign", version: "1" }, capabilities });
+    this.send({ method: "initialized" });
+  }
+
+  readonly call: Call = (method, params) =>
+    new Promise((resolve, reject) => {
+      if (this.cause) return reject(this.cause);
+      const id = ++this.lastId;
+      this.waiting.set(id, ({ error, result }) => {
+        this.waiting.delete(id);
+        if (error) reject(new Error(error.message));
+        else resolve(result as never);
+      });
+      this.send({ id, method, params });
+    });
+
+  reply(id: Incoming["id"], result: object): void {
+    this.send({ id, result });
+  }
+
+  close(cause = new Error("The connection to Codex was closed.")): void {
+    if (this.cause) return;
+    this.cause = cause;
+    for (const settle of this.waiting.values()) settle({ error: cause });
+    this.channel?.close();
+    this.end(cause);
+  }
+
+  private send(message: object): void {
+    if (!this.cause) this.channel?.send(JSON.stringify(message));
+  }
+
+  private receive(text: string): void {
+    const message = attempt(() => JSON.parse(text) as Incoming | Reply);
+    if (!message) return;
+    if (message.method === undefined) this.waiting.get(message.id)?.(message);
+    else this.onMessage(message);
+  }
+}
+
+/** Runs `work` on a connection of its own. */
 export async function withAppServer<Result>(
   open: OpenChannel,
   timeoutMs: number,
   work: (call: Call) => Promise<Result>,
 ): Promise<Result> {
-  const waiting = new Map<number | undefined, (message: Message) => void>();
-  let fail!: (error: Error) => void;
-  const failure = new Promise<never>((_resolve, reject) => {
-    fail = reject;
-  });
+  const server = new AppServer();
   const timer = setTimeout(
-    () => fail(new Error(`Codex did not answer within ${timeoutMs / 1000} s.`)),
+    () => server.close(new Error(`Codex did not answer within ${timeoutMs / 1000} s.`)),
     timeoutMs,
   );
-  let channel: Channel | undefined;
-
-  const receive = (text: string) => {
-    const message = attempt(() => JSON.parse(text) as Message);
-    if (message && !message.method) waiting.get(message.id)?.(message);
-  };
-  const call: Call = (method, params) =>
-    new Promise((resolve, reject) => {
-      const id = waiting.size + 1;
-      waiting.set(id, ({ error, result }) =>
-        error ? reject(new Error(error.message)) : resolve(result as never),
-      );
-      channel?.send(JSON.stringify({ id, method, params }));
-    });
-  const session = async () => {
-    channel = await open(receive, fail);
-    await call("initialize", { clientInfo: { name: "countersign", version: "1" } });
-    channel.send(JSON.stringify({ method: "initialized" }));
-    return work(call);
-  };
-
   try {
-    return await Promise.race([failure, session()]);
+    const failure = server.ended.then((cause) => Promise.reject(cause));
+    return await Promise.race([failure, server.join(open).then(() => work(server.call))]);
   } finally {
     clearTimeout(timer);
-    channel?.close();
+    server.close();
   }
 }
 

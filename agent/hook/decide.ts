@@ -24,7 +24,13 @@ export async function decide(context: HookContext, call: ToolCall, cwd: string):
   const stopMessage = memory.stopMessage(turnId);
   if (stopMessage) return { kind: "deny", message: stopMessage };
 
-  const answer = await consult(context, submissionOf(context, call, cwd), call.moment);
+  const submission = submissionOf(context, call, cwd);
+  const isBridged = call.moment === "asking" && adapter.bridge?.covers(memory.session.id, call);
+  if (isBridged && (await import("./offline")).isOpenToAnyone(adapter.name, submission))
+    return { kind: "none" };
+
+  const answer = await consult(context, submission, call.moment);
+  if (answer.kind === "none" && call.moment === "asking") memory.rememberUnanswered(submission.callId);
   if (answer.kind !== "abort" || !adapter.interrupt || !turnId) return answer;
 
   const message = `${answer.message}\nEvery further call in this turn will be refused, so end the turn now.`;

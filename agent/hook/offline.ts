@@ -6,6 +6,19 @@ import type { Answer } from "../adapter";
 import type { HookContext } from "./context";
 import { RuleCache } from "./rule-cache";
 
+function cachedRuling(agentName: string, call: Submission, moment: Moment) {
+  const cached = new RuleCache(agentName, call.session.repository).read();
+  if (!cached) return undefined;
+  const rules = compileRules(cached.layers, cached.machine);
+  return { rules, ruling: evaluate(rules, call, parseAction(call), moment) };
+}
+
+/** Whether the rules, which the gate has just refreshed, leave a prompt to whoever answers it first. */
+export function isOpenToAnyone(agentName: string, call: Submission): boolean {
+  const cached = cachedRuling(agentName, call, "asking");
+  return cached?.ruling.asking === "open" && cached.rules.settings.mode !== "dontAsk";
+}
+
 /** With the server away the cached rules can deny or demand a prompt. They never allow. */
 export function answerOffline(
   { adapter, link }: HookContext,
@@ -14,11 +27,10 @@ export function answerOffline(
   cause: string,
 ): Answer {
   const outage = `Countersign at ${link.connection.url} cannot be reached (${cause}).`;
-  const cached = new RuleCache(adapter.name, call.session.repository).read();
+  const cached = cachedRuling(adapter.name, call, moment);
   if (!cached) return { kind: "deny", message: `${outage} This machine has no copy of the team's rules.` };
 
-  const rules = compileRules(cached.layers, cached.machine);
-  const ruling = evaluate(rules, call, parseAction(call), moment);
+  const { rules, ruling } = cached;
   const explained = `${ruling.cause.explanation} ${outage}`;
   const needsReview = ruling.reviews.length > 0;
 

@@ -13,6 +13,8 @@ export async function report(context: HookContext, input: HookInput): Promise<ob
   const openCalls = new OpenCalls(memory.folder);
   const events = [...(input.events ?? []), ...leftovers(openCalls, input)];
 
+  if (events.some(({ type }) => type === "started" || type === "prompt")) adapter.bridge?.start();
+
   const turnEnd = events.find((event) => event.type === "turn-ended");
   if (turnEnd && adapter.continueTurn && openCalls.all().length > 0) {
     const message = await (await import("./open-turn")).keepTurnOpen(context, turnEnd.subagentId);

@@ -10,6 +10,23 @@ import { repositoryAt } from "../machine/repository";
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 
+const RECENT_MS = 24 * 60 * 60 * 1000;
+const CALLS_FILE = "calls";
+const UNANSWERED = "unanswered";
+
+const sessionsFolder = (agentName: string) => join(agentFolder(agentName), "sessions");
+
+/** If the hooks have seen this call: a way to tell whether they have since given up on it. */
+export function findHookedCall(agentName: string, callId: string): { isUnanswered(): boolean } | undefined {
+  const sessions = sessionsFolder(agentName);
+  const path = namesIn(sessions)
+    .map((name) => join(sessions, name, CALLS_FILE))
+    .filter((path) => Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < RECENT_MS)
+    .find((path) => readText(path)?.includes(` ${callId}\n`));
+  if (!path) return undefined;
+  return { isUnanswered: () => readText(path)?.includes(`${UNANSWERED} ${callId}\n`) ?? true };
+}
+
 /** Makes any text safe as a file's name. */
 export const digestOf = (value: unknown) =>
   createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
@@ -20,7 +37,7 @@ export class SessionMemory {
   readonly session: Session;
 
   constructor(adapter: Adapter, { sessionId, root }: HookInput) {
-    this.folder = join(agentFolder(adapter.name), "sessions", digestOf(sessionId));
+    this.folder = join(sessionsFolder(adapter.name), digestOf(sessionId));
     const path = join(this.folder, "session.json");
     const known = readJson<Session>(path);
     this.session = known ?? {
@@ -46,6 +63,11 @@ export class SessionMemory {
       ?.slice(start.length);
   }
 
+  /** Tells the Agent SDK's `canUseTool`, which leaves a call to the hook, that it must ask after all. */
+  rememberUnanswered(callId: string | undefined): void {
+    if (callId) attempt(() => appendFileSync(this.callsPath, `${UNANSWERED} ${callId}\n`));
+  }
+
   rememberStop(turnId: string, message: string): void {
     attempt(() => writeJson(this.stopPath(turnId), message));
   }
@@ -68,7 +90,7 @@ export class SessionMemory {
   }
 
   private get callsPath(): string {
-    return join(this.folder, "calls");
+    return join(this.folder, CALLS_FILE);
   }
 
   private stopPath(turnId: string): string {

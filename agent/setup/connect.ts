@@ -23,6 +23,7 @@ export async function connectAgent(
   connection: Connection,
   bundle: Bundle,
   dialogue: Dialogue,
+  asPlugin = false,
 ) {
   const setup = await adapter.loadSetup();
   const folder = agentFolder(adapter.name);
@@ -36,7 +37,7 @@ export async function connectAgent(
     if (earlier?.url !== connection.url) rmSync(join(folder, "rules"), { recursive: true, force: true });
     await new RuleCache(adapter.name).refresh(patientClient(connection));
     if (!setup.hasManagedHooks()) {
-      const target = { url: connection.url, command: hookCommand(countersignHome(), adapter.name) };
+      const target = { url: connection.url, command: hookCommand(countersignHome(), adapter.name), asPlugin };
       return await applyWithReceipt({ folder, dialogue }, (bench) => setup.install(target, bench));
     }
     // With both, every call would be asked about twice.

@@ -12,6 +12,8 @@ export interface Target {
   url: string;
   /** The program and its arguments. */
   command: string[];
+  /** Keep the hooks out of the settings file, for an agent that has plugins. */
+  asPlugin?: boolean;
 }
 
 /** Settings that `connect` changed, by key. */

@@ -15,6 +15,7 @@ interface Options extends Restrictions {
   name?: string;
   yes?: boolean;
   managed?: boolean;
+  plugin?: boolean;
 }
 
 const WHAT_IS_SENT = `The server receives your prompts, each tool call's command or paths, the agent's own rules and, for a call
@@ -47,7 +48,13 @@ export async function connect(names: string[], options: Options): Promise<void> 
   let isAnyConnected = false;
   for (const adapter of chosen) {
     try {
-      const files = await connectAgent(adapter, { url, token, bundle: bundle.version }, bundle, dialogue);
+      const files = await connectAgent(
+        adapter,
+        { url, token, bundle: bundle.version },
+        bundle,
+        dialogue,
+        options.plugin,
+      );
       console.log(`${adapter.title} is connected to ${url} as ${machine}. ${describeChanges(files)}`);
       isAnyConnected = true;
     } catch (error) {

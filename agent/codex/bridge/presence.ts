@@ -1,0 +1,43 @@
+import { spawn } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { digestOf } from "../../hook/session";
+import { attempt, readJson, writeJson } from "../../machine/files";
+import { agentFolder } from "../../machine/home";
+import { codexHome, controlSocketPath } from "../paths";
+
+// How the hooks find the bridge of their Codex home. They load this, so it imports nothing heavy.
+
+interface Presence {
+  pid: number;
+  /** The threads whose prompts the bridge will receive. */
+  threads: string[];
+}
+
+/** A running bridge touches its lock twice in this time. */
+export const LOCK_STALE_MS = 10_000;
+
+export const presencePath = () => join(agentFolder("codex"), "bridges", `${digestOf(codexHome())}.json`);
+
+export const announce = (threads: string[]) =>
+  attempt(() => writeJson(presencePath(), { pid: process.pid, threads } satisfies Presence));
+
+function runningBridge(): Presence | undefined {
+  const presence = readJson<Presence>(presencePath());
+  const touchedAt = attempt(() => statSync(`${presencePath()}.lock`).mtimeMs) ?? 0;
+  const isAlive = presence && attempt(() => process.kill(presence.pid, 0));
+  return isAlive && Date.now() - touchedAt < LOCK_STALE_MS ? presence : undefined;
+}
+
+export const isBridged = (threadId: string): boolean => runningBridge()?.threads.includes(threadId) ?? false;
+
+/** `codex exec`, and a terminal with no background server, open no socket to join. */
+export function startBridge(): void {
+  if (!existsSync(controlSocketPath()) || runningBridge()) return;
+  // V8's default young generation alone would take 48 MB.
+  const words = ["--max-semi-space-size=1", ...process.argv.slice(1, 2), "codex", "--bridge"];
+  const env = { ...process.env, CODEX_HOME: codexHome() };
+  spawn(process.execPath, words, { cwd: "/", env, detached: true, stdio: "ignore" })
+    .on("error", () => {}) // The hooks then go on answering by themselves.
+    .unref();
+}

@@ -1,0 +1,178 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "./support/agents";
+import { functionCall, installCodex } from "./support/codex";
+import { bridgeOn, startCodexServer } from "./support/codex-server";
+import { findCard } from "./support/reviewer";
+
+const isRunning = async (machine, pid) =>
+  /^[^Z]/.test((await machine.start(["ps", "-o", "stat=", "-p", String(pid)])).stdout);
+
+/** Real Codex, with the bridge that its first turn has started. */
+async function bridgedCodex(machine, team, { settings = "", features = [] } = {}) {
+  const codex = await installCodex(machine);
+  const config = join(machine.home, ".codex/config.toml");
+  machine.write(config, machine.read(config) + settings);
+  await team.connect(machine, "codex");
+  const background = await startCodexServer(
+    machine,
+    features.flatMap((feature) => ["--enable", feature]),
+  );
+  await (await background.startTurn())();
+  await expect.poll(() => bridgeOn(machine)).toBeDefined();
+  const play = (script, turnSettings = {}) => {
+    codex.model.play(script);
+    return background.startTurn(turnSettings);
+  };
+  return { ...codex, ...background, play };
+}
+
+async function nextPending(team, input) {
+  await expect.poll(() => team.list("pending"), { timeout: 40_000 }).toMatchObject([{ input }]);
+  return team.pending();
+}
+
+test("the dashboard and the terminal race for Codex's commands, on one card each", async ({
+  machine,
+  team,
+  server,
+}) => {
+  const codex = await bridgedCodex(machine, team);
+  await team.setPolicy({ permissions: { ask: ["Bash(touch ../ruled)"] } });
+  const files = ["allowed", "denied", "local", "restarted", "stopped"];
+  const touch = (file) => codex.command(`touch ../${file}`);
+  const asked = (file) => nextPending(team, { command: `touch ../${file}` });
+  let ended = await codex.play(files.map(touch));
+
+  const first = await asked("allowed");
+  expect(first).toMatchObject({ reason: "May I?", input: { prefix_rule: ["touch", "../allowed"] } });
+  await server.api(team.admin, "POST", `/requests/${first.id}/decision`, {
+    decision: "allow",
+    scope: "session",
+  });
+  await team.decide((await asked("denied")).id, "deny", "Use the scratch folder");
+
+  const local = await asked("local");
+  expect(codex.model.heard()).toContain("Use the scratch folder");
+  codex.client.reply(codex.prompts().at(-1).id, { decision: "accept" });
+  expect(await team.ended(local.id)).toMatchObject({ withdrawalCause: "answered-in-terminal" });
+
+  const restarted = await asked("restarted");
+  await server.restart();
+  await team.decide(restarted.id, "allow");
+  await team.decide((await asked("stopped")).id, "abort");
+  expect(await ended()).toBe("interrupted");
+  expect(files.filter(machine.has)).toEqual(["allowed", "local", "restarted"]);
+  expect(await team.list("ended")).toHaveLength(files.length);
+  expect(codex.prompts()).toHaveLength(files.length);
+
+  await test.step("a session grant answers the repeat, and a call under an ask rule never reaches the terminal", async () => {
+    ended = await codex.play([touch("allowed"), codex.plainCommand("true"), touch("ruled"), touch("orphan")]);
+    await team.decide((await asked("ruled")).id, "allow");
+    // The gate did not know that it leaves the sandbox, so the hook asks that.
+    await expect.poll(() => team.list("pending")).toMatchObject([{ moment: "asking" }]);
+    expect(codex.prompts()).toHaveLength(files.length + 1);
+    await team.decide((await team.pending()).id, "deny");
+    expect((await team.list("allowed")).filter(({ decidedBy }) => decidedBy.stage === "grant")).toHaveLength(
+      1,
+    );
+  });
+
+  await test.step("the bridge ends with Codex, and withdraws what was waiting", async () => {
+    const { id } = await asked("orphan");
+    codex.kill();
+    expect(await team.ended(id)).toMatchObject({ withdrawalCause: "session-ended" });
+    await expect.poll(() => isRunning(machine, bridgeOn(machine).pid)).toBe(false);
+  });
+});
+
+test("a bridge that joins late shows a patch's diff, and typed input can be stopped", async ({
+  machine,
+  team,
+  inbox,
+}) => {
+  const codex = await bridgedCodex(machine, team, { features: ["unified_exec_tty"] });
+  const path = join(machine.root, "notes.txt");
+  machine.write(path, "before\n");
+  const shell = { cmd: "cat", tty: true, sandbox_permissions: "require_escalated", justification: "May I?" };
+  const type = (heard) =>
+    functionCall("write_stdin", {
+      session_id: Number(/session ID (\d+)/.exec(heard)[1]),
+      chars: "it's $HOME\n",
+    });
+  const ended = await codex.play([
+    ...codex.editFile(path, "before", "after"),
+    functionCall("exec_command", { ...shell, yield_time_ms: 250 }),
+    type,
+  ]);
+
+  const early = await team.pending();
+  const { pid } = bridgeOn(machine);
+  process.kill(pid, "SIGTERM");
+  await team.ended(early.id);
+  await expect.poll(() => isRunning(machine, pid)).toBe(false);
+  machine.start(["node", join(machine.home, ".countersign/bundle/hook.cjs"), "codex", "--bridge"]);
+  const late = await team.pending();
+  expect(late.input.command).toBe(
+    `*** Begin Patch\n*** Update File: ${path}\n@@\n-before\n+after\n*** End Patch`,
+  );
+  await team.decide(late.id, "allow");
+
+  await team.decide((await nextPending(team, { command: "cat" })).id, "allow");
+  expect(machine.read(path)).toBe("after\n");
+  const { id } = await nextPending(team, { chars: "it's $HOME\n" });
+  const card = inbox.locator(`article[data-request="${id}"]`);
+  await expect(card.getByRole("button", { name: "Allow", exact: true })).toBeVisible();
+  await expect(card.getByRole("button", { name: "Deny" })).toHaveCount(0);
+  await card.getByRole("button", { name: "Stop the turn" }).click();
+  expect(await ended()).toBe("interrupted");
+});
+
+test("a reviewer grants part of a permission, fills in a form and answers a question", async ({
+  machine,
+  team,
+  inbox,
+}, testInfo) => {
+  const notes = fileURLToPath(new URL("support/notes-server.mjs", import.meta.url));
+  const codex = await bridgedCodex(machine, team, {
+    settings: `mcp_servers.notes = { command = "node", args = ["${notes}"] }\n`,
+    features: ["request_permissions_tool"],
+  });
+  const [granted, refused] = ["granted", "refused"].map((name) => join(machine.root, name));
+  for (const folder of [granted, refused]) mkdirSync(folder);
+  const press = (name) => inbox.getByRole("dialog").getByRole("button", { name }).click();
+  const open = async (text, name) => (await findCard(inbox, text)).getByRole("button", { name }).click();
+
+  let ended = await codex.play([
+    functionCall("request_permissions", { permissions: { file_system: { write: [granted, refused] } } }),
+    codex.plainCommand("touch ../granted/file ../refused/file"),
+    { ...functionCall("publish", {}), namespace: "mcp__notes" },
+  ]);
+  await open("Widen the sandbox", "More options");
+  await press("Choose what to grant");
+  await inbox.getByLabel(`Write to ${refused}`).uncheck();
+  await inbox.screenshot({ path: testInfo.outputPath("permission.png") });
+  await press("Grant");
+
+  await open("notes › publish", "Allow");
+  expect(["granted/file", "refused/file"].filter(machine.has)).toEqual(["granted/file"]);
+  await open("How should it look?", "Answer");
+  await inbox.getByLabel("green").check();
+  await inbox.getByLabel("Copies").fill("3");
+  await inbox.screenshot({ path: testInfo.outputPath("form.png") });
+  await press("Send the answer");
+  await ended();
+  expect(codex.model.heard()).toContain("Published 3 in green");
+
+  const options = ["Postgres", "SQLite"].map((label) => ({ label, description: "A database" }));
+  const questions = [{ id: "db", header: "Database", question: "Which database?", options }];
+  ended = await codex.play([functionCall("request_user_input", { questions })], {
+    collaborationMode: { mode: "plan", settings: { model: "gpt-5.5" } },
+  });
+  await open("Which database?", "Answer");
+  await inbox.getByLabel("Something else").fill("DuckDB");
+  await press("Send the answer");
+  await ended();
+  expect(codex.model.heard()).toContain("DuckDB");
+});
