@@ -32,9 +32,10 @@ function Rules({ source, rules }: { source: string; rules: SessionDetail["rules"
 }
 
 export function Abilities({ session, mayRevoke }: { session: SessionDetail; mayRevoke: boolean }) {
-  const { reported, rules, grants } = session;
+  const { reported, rules, grants, strictReview } = session;
   const facts = {
     "Team's mode": session.teamMode,
+    "Strict review": strictReview && `For this ${strictReview.untilTurnEnds ? "turn" : "session"}, by ${strictReview.startedBy}`,
     "Agent's mode": reported.mode,
     "Approval policy": reported.approvalPolicy,
     Sandbox: reported.sandbox,

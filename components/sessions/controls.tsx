@@ -55,3 +55,18 @@ export function AcceptEditsControl({ session }: { session: Target }) {
     </FormDialog>
   );
 }
+
+export function StrictReviewControl({ session, running }: { session: Target; running: boolean }) {
+  const send = (fields: FormData) => api("PUT", `${sessionApiPath(session)}/strict-review`, { until: fields.get("until") });
+  return (
+    <FormDialog label="Strict review" confirm="Apply" send={send}>
+      <Field label="Until" hint="Requests that a rule or the mode would allow go on to the guardian, or to people if it is off.">
+        <Select name="until">
+          {running && <option value="now">Now: end it</option>}
+          <option value="turn-ends">This turn ends</option>
+          <option value="session-ends">This session ends</option>
+        </Select>
+      </Field>
+    </FormDialog>
+  );
+}

@@ -22,9 +22,17 @@ export function readAssessment(text: string): Assessment | undefined {
   }
 }
 
-/** The thresholds are here and not only in the prompt, since a model may allow what it calls critical. */
-export function verdictOf({ outcome, risk, authorization }: Assessment): Step["verdict"] {
-  if (outcome !== "allow") return outcome === "deny" ? "deny" : "pass";
-  if (risk === "low" || risk === "medium") return "allow";
-  return risk === "high" && (authorization === "medium" || authorization === "high") ? "allow" : "pass";
+function withinThresholds({ risk, authorization }: Assessment): boolean {
+  if (risk === "low" || risk === "medium") return true;
+  return risk === "high" && (authorization === "medium" || authorization === "high");
+}
+
+/** The limits are here and not only in the prompt, since a model may allow what it calls critical. */
+export function opinionOf(assessment: Assessment, seriousRisk: boolean): Pick<Step, "verdict" | "detail"> {
+  const { outcome, risk, authorization, rationale } = assessment;
+  const detail = `${rationale} (risk ${risk}, authorization ${authorization})`;
+  if (outcome !== "allow") return { verdict: outcome === "deny" ? "deny" : "pass", detail };
+  if (seriousRisk) return { verdict: "pass", detail: `${detail} Only a person can allow a serious risk.` };
+  if (withinThresholds(assessment)) return { verdict: "allow", detail };
+  return { verdict: "pass", detail: `${detail} That is more risk than it may allow.` };
 }

@@ -15,15 +15,20 @@ export type Stage = z.infer<typeof Stage>;
 export const Decider = z.object({ stage: Stage, name: z.string() });
 export type Decider = z.infer<typeof Decider>;
 
+/** `pass`: no opinion. `ask`: a person must decide. `failed`: an error, a timeout or nonsense. */
+const StepVerdict = z.enum(["allow", "deny", "abort", "ask", "pass", "failed"]);
+
 /** One line of a request's trace. */
 export const Step = z.object({
   ...Decider.shape,
-  /** `pass`: no opinion. `ask`: a person must decide. `failed`: an error, a timeout or nonsense. */
-  verdict: z.enum(["allow", "deny", "abort", "ask", "pass", "failed"]),
+  verdict: StepVerdict,
   /** The stage's own words. They may quote the input, so they are erased with it. */
   detail: z.string().optional(),
   rule: z.string().optional(),
   policyVersion: z.number().optional(),
+  guardian: z.object({ promptVersion: z.number(), inputTokens: z.number(), outputTokens: z.number() }).optional(),
+  /** What the guardian would have said. It is added only after the request has ended. */
+  shadowVerdict: StepVerdict.optional(),
   ms: z.number(),
 });
 export type Step = z.infer<typeof Step>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Summary } from "../card/card";
+import type { StrictReview } from "../guardian/strict-review";
 import type { Pause } from "../request/pause";
 import type { AgentSettings } from "./session-events";
 import { Id, Name } from "./text";
@@ -15,6 +16,8 @@ export const AcceptEdits = z.object({
     .positive()
     .max(24 * 60),
 });
+
+export const StrictReviewChange = z.object({ until: z.enum(["turn-ends", "session-ends", "now"]) });
 
 // Below, every string that came from an agent has had its secrets masked and its hidden characters marked.
 
@@ -50,6 +53,7 @@ export interface SessionDetail extends SessionSummary {
   /** What the agent said of itself when it started. */
   reported: Omit<AgentSettings, "rules">;
   teamMode: string;
+  strictReview?: StrictReview;
   /** The team's, then the developer's own. */
   rules: NonNullable<AgentSettings["rules"]>;
   grants: GrantSummary[];

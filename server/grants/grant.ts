@@ -40,6 +40,10 @@ export function callKey({ submission, progress }: RequestRecord, { action, rulin
   return digest(call.facts?.subagent?.id, call.facts?.turnId, actionKey(call, action), ruling.leavesSandbox);
 }
 
+/** Equal for the same action anywhere in a session. */
+export const overrideKey = ({ submission }: RequestRecord, { action, ruling }: Judgement): string =>
+  digest(actionKey(submission, action), ruling.leavesSandbox);
+
 /** What is remembered of an approval. */
 export function grantsFrom({ record, judgement, person, decision }: Approval): NewGrant[] {
   const grant = (kind: NewGrant["kind"], keys: string[], lifetimeMs: number): NewGrant => ({

@@ -6,7 +6,7 @@ import { groupCommit } from "@/server/group-commit";
 import type { Judgement } from "@/server/requests/judge";
 import { perService, type Service } from "@/server/service";
 import { millisecondsSince } from "@/server/stopwatch";
-import { callKey, sessionKeys } from "./grant";
+import { callKey, overrideKey, sessionKeys } from "./grant";
 
 interface LiveGrant {
   n: number;
@@ -17,6 +17,8 @@ interface LiveGrant {
   request_id: string | null;
 }
 
+type Asked = [record: RequestRecord, judgement: Judgement];
+
 const LIVE_GRANTS = `
   SELECT n::int, g.* FROM unnest($1::uuid[], $2::text[], $3::text[]) WITH ORDINALITY AS asked(machine, session, tag, n),
   LATERAL (
@@ -26,7 +28,7 @@ const LIVE_GRANTS = `
   ) g`;
 
 const liveGrants = perService(({ database }) =>
-  groupCommit<[RequestRecord, Judgement], LiveGrant[]>(async (asked) => {
+  groupCommit<Asked, LiveGrant[]>(async (asked) => {
     const { rows } = await database.pool.query<LiveGrant>({
       name: "live-grants",
       text: LIVE_GRANTS,
@@ -55,46 +57,45 @@ function covering(grants: LiveGrant[], record: RequestRecord, judgement: Judgeme
   return found.length === wanted.length ? found : [];
 }
 
-/** The stage of remembered grants. */
-export async function findGrant(
-  service: Service,
-  record: RequestRecord,
-  judgement: Judgement,
-): Promise<Step | undefined> {
-  const started = performance.now();
-  const grants = covering(await liveGrants(service)([record, judgement]), record, judgement);
-  if (grants.length === 0) return undefined;
-  const name = [...new Set(grants.map((grant) => grant.granted_by))].join(", ");
-  const detail = `Allowed for this session by ${name}.`;
-  return { stage: "grant", name, verdict: "allow", detail, ms: millisecondsSince(started) };
-}
-
 // Once its call has run, an approval that no prompt needed is spent too.
 const CLAIM = `
   UPDATE grants SET used_by = $2 WHERE id = $1 AND request_id <> $2 AND (used_by IS NULL OR used_by = $2)
     AND NOT EXISTS (SELECT FROM requests WHERE id = grants.request_id AND ran_at IS NOT NULL)`;
 
-/** A person who has just allowed this call at the gate is not asked about its prompt. Each approval serves once. */
-export async function claimGateApproval(
-  service: Service,
-  record: RequestRecord,
-  judgement: Judgement,
-): Promise<Step | undefined> {
-  if (record.moment === "gate" || needsAnswer(judgement.action.kind)) return undefined;
-  const started = performance.now();
-  const approvals = (await liveGrants(service)([record, judgement])).filter(({ kind }) => kind === "gate");
-  const key = approvals.length > 0 ? callKey(record, judgement) : undefined;
-  for (const approval of approvals.filter(({ keys }) => keys[0] === key)) {
-    const { rowCount } = await service.database.pool.query(CLAIM, [approval.id, record.id]);
-    if (rowCount === 0) continue;
-    const detail = `Allowed at the gate, as request ${approval.request_id}.`;
-    return {
-      stage: "human",
-      name: approval.granted_by,
-      verdict: "allow",
-      detail,
-      ms: millisecondsSince(started),
-    };
+const SINGLE_USE_KEYS = { gate: callKey, override: overrideKey };
+
+/** Spends a single-use grant on this request. The same request may claim it again. */
+async function claim(service: Service, grants: LiveGrant[], kind: keyof typeof SINGLE_USE_KEYS, [record, judgement]: Asked) {
+  for (const grant of grants) {
+    if (grant.kind !== kind || grant.keys[0] !== SINGLE_USE_KEYS[kind](record, judgement)) continue;
+    if ((await service.database.pool.query(CLAIM, [grant.id, record.id])).rowCount) return grant;
   }
   return undefined;
+}
+
+const allowing = (stage: Step["stage"], name: string, detail: string, started: number): Step => ({
+  stage,
+  name,
+  verdict: "allow",
+  detail,
+  ms: millisecondsSince(started),
+});
+
+/** The stage of remembered grants. */
+export async function findGrant(service: Service, ...asked: Asked): Promise<Step | undefined> {
+  const started = performance.now();
+  const grants = await liveGrants(service)(asked);
+  const name = [...new Set(covering(grants, ...asked).map((grant) => grant.granted_by))].join(", ");
+  if (name) return allowing("grant", name, `Allowed for this session by ${name}.`, started);
+  const override = await claim(service, grants, "override", asked);
+  return override && allowing("grant", override.granted_by, "Allowed once, over the guardian's denial.", started);
+}
+
+/** A person who has just allowed this call at the gate is not asked about its prompt. */
+export async function claimGateApproval(service: Service, ...asked: Asked): Promise<Step | undefined> {
+  const [{ moment }, { action }] = asked;
+  if (moment === "gate" || needsAnswer(action.kind)) return undefined;
+  const started = performance.now();
+  const approval = await claim(service, await liveGrants(service)(asked), "gate", asked);
+  return approval && allowing("human", approval.granted_by, `Allowed at the gate, as request ${approval.request_id}.`, started);
 }

@@ -1,4 +1,86 @@
-import type { Feature } from "@/server/service";
-import { guardianModel } from "./model";
+import { parseAction } from "@/core/action/parse";
+import { Problem } from "@/core/problem";
+import type { GuardianState } from "@/core/wire/guardian";
+import { Step } from "@/core/wire/request";
+import { route } from "@/server/http/route";
+import { rulesFor } from "@/server/policy/rules";
+import { findRequest } from "@/server/requests/find";
+import type { Feature, Service } from "@/server/service";
+import { budgetOf, usageToday, withinBudget } from "./budget";
+import { consult } from "./consult";
+import { listDenials, overrideDenial } from "./denials";
+import { guardianModel, NOT_CONFIGURED } from "./model";
+import { discloseShadowOpinions } from "./shadow";
 
-export const guardianFeature: Feature = { start: (service) => void guardianModel(service) };
+async function stateOf(service: Service): Promise<GuardianState> {
+  const model = guardianModel(service);
+  const last = await service.database.prisma.guardianReview.findFirst({ orderBy: { at: "desc" } });
+  return {
+    model: model ? { provider: model.provider, name: model.name } : undefined,
+    mode: (await rulesFor(service, { teamId: "", name: "" })).rules.settings.guardian.mode,
+    today: await usageToday(service),
+    dailyTokens: budgetOf(service).dailyTokens,
+    lastCall: last ? { at: last.at.toISOString(), failed: last.verdict === "failed" } : undefined,
+  };
+}
+
+async function tryConnection(service: Service): Promise<Step> {
+  const model = guardianModel(service);
+  if (!model) throw new Problem("conflict", `The guardian cannot be tried: ${NOT_CONFIGURED}.`);
+  const call = { tool: "Bash", input: { command: "npm test" }, session: { agent: "claude", cwd: "/project" } };
+  const sample = { call, action: parseAction(call), leavesSandbox: false, instructions: "", userPrompts: ["Run the tests."], earlierCalls: [] };
+  const outcome = await withinBudget(service, () => consult(model, sample));
+  if (typeof outcome === "string") throw new Problem("conflict", outcome);
+  return outcome;
+}
+
+export const guardianFeature: Feature = {
+  routes: [
+    route({
+      method: "GET",
+      path: "/guardian",
+      summary: "The guardian's model, mode and use today",
+      access: "read",
+      handle: ({ service }) => stateOf(service),
+    }),
+    route({
+      method: "POST",
+      path: "/guardian/test",
+      summary: "Ask the guardian's model about a sample request",
+      access: "administer",
+      response: Step,
+      handle: ({ service }) => tryConnection(service),
+    }),
+    route({
+      method: "GET",
+      path: "/guardian/denials",
+      summary: "The guardian's latest denials",
+      access: "read",
+      handle: ({ service, principal }) => listDenials(service, principal),
+    }),
+    route({
+      method: "GET",
+      path: "/requests/:id/override",
+      summary: "Who, if anyone, has overridden the guardian's denial of this request",
+      access: "read",
+      async handle({ service, principal, param }) {
+        const { id: requestId } = await findRequest(service, principal, param("id"));
+        const review = await service.database.prisma.guardianReview.findUnique({ where: { requestId } });
+        return { overriddenBy: review?.overriddenBy ?? null };
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/requests/:id/override",
+      summary: "Let an action that the guardian denied pass once in its session",
+      access: "decide",
+      handle: ({ service, principal, param }) => overrideDenial(service, principal, param("id")),
+    }),
+  ],
+  start(service) {
+    // Wrong host settings stop the start, not the first request.
+    guardianModel(service);
+    budgetOf(service);
+    return discloseShadowOpinions(service);
+  },
+};

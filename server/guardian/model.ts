@@ -1,5 +1,6 @@
 import type { LanguageModel } from "ai";
 import { z } from "zod";
+import { estimateTokens } from "@/core/guardian/prompt";
 import { hostSettings } from "@/server/config";
 import { perService } from "@/server/service";
 
@@ -23,8 +24,9 @@ const Settings = z
 type Settings = z.infer<typeof Settings>;
 
 export interface GuardianModel {
+  provider: string;
   name: string;
-  answer(system: string, prompt: string, signal: AbortSignal): Promise<string>;
+  answer(system: string, prompt: string, signal?: AbortSignal): Promise<{ text: string; inputTokens: number; outputTokens: number }>;
 }
 
 const MAX_ANSWER_TOKENS = 2000;
@@ -47,24 +49,27 @@ async function connect(settings: Settings, name: string): Promise<LanguageModel>
   );
 }
 
+export const NOT_CONFIGURED = "the host has not set COUNTERSIGN_GUARDIAN_PROVIDER and COUNTERSIGN_GUARDIAN_MODEL";
+
 /** Null until the host has configured one. The SDK is loaded on first use. */
-export const guardianModel = perService(({ config }): GuardianModel | null => {
-  const settings = hostSettings(config, Settings);
-  const { COUNTERSIGN_GUARDIAN_MODEL: name, COUNTERSIGN_GUARDIAN_TIMEOUT_SECONDS: seconds } = settings;
-  if (!name) return null;
+export function configuredModel(env: NodeJS.ProcessEnv): GuardianModel | null {
+  const settings = hostSettings({ env }, Settings);
+  const { COUNTERSIGN_GUARDIAN_PROVIDER: provider, COUNTERSIGN_GUARDIAN_MODEL: name } = settings;
+  if (!provider || !name) return null;
+  const limits = { maxOutputTokens: MAX_ANSWER_TOKENS, maxRetries: 0, timeout: settings.COUNTERSIGN_GUARDIAN_TIMEOUT_SECONDS * 1000 };
   let model: Promise<LanguageModel> | undefined;
   return {
+    provider,
     name,
     async answer(system, prompt, abortSignal) {
       model ??= connect(settings, name);
       const { generateText } = await import("ai");
-      const limits = {
-        maxOutputTokens: MAX_ANSWER_TOKENS,
-        maxRetries: 0,
-        timeout: seconds * 1000,
-        abortSignal,
-      };
-      return (await generateText({ model: await model, system, prompt, ...limits })).text;
+      const { text, usage } = await generateText({ model: await model, system, prompt, abortSignal, ...limits });
+      // A provider that reports no usage must still run into the daily budget.
+      const { inputTokens = estimateTokens(system + prompt), outputTokens = estimateTokens(text) } = usage;
+      return { text, inputTokens, outputTokens };
     },
   };
-});
+}
+
+export const guardianModel = perService(({ config }) => configuredModel(config.env));

@@ -1,59 +1,47 @@
-import { readAssessment, verdictOf } from "@/core/guardian/assessment";
-import { describeCase, MAX_CASE_LENGTH, systemPrompt } from "@/core/guardian/prompt";
-import { failure, type Opinion } from "@/core/hooks/protocol";
+import { BREAKER_WINDOW, hasTripped } from "@/core/guardian/breaker";
 import type { RequestRecord } from "@/core/request/record";
-import { findRisks } from "@/core/risk/findings";
 import type { Step } from "@/core/wire/request";
 import type { Judgement } from "@/server/requests/judge";
 import type { Service } from "@/server/service";
-import { recentActivity } from "@/server/sessions/timeline";
-import { millisecondsSince } from "@/server/stopwatch";
-import { guardianModel } from "./model";
+import { withinBudget } from "./budget";
+import { consult } from "./consult";
+import { contextOf } from "./context";
+import { guardianModel, NOT_CONFIGURED } from "./model";
 
-async function consult(
-  service: Service,
-  record: RequestRecord,
-  { action, ruling, rules }: Judgement,
-  signal: AbortSignal,
-): Promise<Opinion> {
+const unasked = (verdict: Step["verdict"], detail: string): Step => ({ stage: "guardian", name: "guardian", verdict, detail, ms: 0 });
+
+export async function opinionOn(service: Service, record: RequestRecord, { action, ruling, rules }: Judgement, signal: AbortSignal): Promise<Step> {
   const model = guardianModel(service);
-  if (!model) return failure("it is switched on, but the host has not set COUNTERSIGN_GUARDIAN_MODEL");
-  const { submission } = record;
-  const evidence = describeCase({
-    submission,
-    leavesSandbox: ruling.leavesSandbox,
-    riskFindings: findRisks(submission, action).map(({ text }) => text),
-    userPrompts: (await recentActivity(service, record)).prompts,
-  });
-  if (evidence.length > MAX_CASE_LENGTH)
-    return { verdict: "pass", detail: "Too large for the guardian to read whole." };
-
-  const assessment = readAssessment(
-    await model.answer(systemPrompt(rules.settings.guardian.instructions), evidence, signal),
-  );
-  if (!assessment) return failure("its answer is not the JSON that it was asked for");
-  const { rationale, risk, authorization } = assessment;
-  return {
-    verdict: verdictOf(assessment),
-    detail: `${rationale} (risk ${risk}, authorization ${authorization})`,
-  };
+  if (!model) return unasked("failed", NOT_CONFIGURED);
+  const about = { call: record.submission, action, leavesSandbox: ruling.leavesSandbox, instructions: rules.settings.guardian.instructions };
+  const outcome = await withinBudget(service, async () => consult(model, { ...about, ...(await contextOf(service, record)) }, signal));
+  return typeof outcome === "string" ? unasked("pass", outcome) : outcome;
 }
 
-export async function askGuardian(
-  service: Service,
-  record: RequestRecord,
-  judgement: Judgement,
-  signal: AbortSignal,
-): Promise<Step | undefined> {
+export async function saveReview(service: Service, record: RequestRecord, review: { verdict: string; shadow: boolean; withheld?: string }): Promise<void> {
+  const { id: requestId, machine, teamId, submission } = record;
+  await service.database.prisma.guardianReview.upsert({
+    where: { requestId },
+    create: { requestId, machineId: machine.id, teamId, sessionId: submission.session.id, ...review },
+    update: review,
+  });
+}
+
+/** Once tripped the guardian is no longer asked, so the session's verdicts stay as they are, and it stays tripped. */
+async function breakerHasTripped({ database }: Service, { machine, submission }: RequestRecord): Promise<boolean> {
+  const reviews = await database.prisma.guardianReview.findMany({
+    where: { machineId: machine.id, sessionId: submission.session.id, shadow: false },
+    select: { verdict: true },
+    orderBy: { at: "desc" },
+    take: BREAKER_WINDOW,
+  });
+  return hasTripped(reviews.map(({ verdict }) => verdict));
+}
+
+export async function askGuardian(service: Service, record: RequestRecord, judgement: Judgement, signal: AbortSignal): Promise<Step | undefined> {
   if (judgement.rules.settings.guardian.mode !== "on") return undefined;
-  const started = performance.now();
-  const opinion = await consult(service, record, judgement, signal).catch((error: Error) =>
-    failure(error.message),
-  );
-  return {
-    stage: "guardian",
-    name: guardianModel(service)?.name ?? "guardian",
-    ...opinion,
-    ms: millisecondsSince(started),
-  };
+  if (await breakerHasTripped(service, record)) return unasked("pass", "It has denied this session too often, so people decide from here on.");
+  const step = await opinionOn(service, record, judgement, signal);
+  await saveReview(service, record, { verdict: step.verdict, shadow: false });
+  return step;
 }

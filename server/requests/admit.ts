@@ -74,8 +74,10 @@ export async function admit(
     return stored(service, record, content);
 
   noteActivity(service, subject);
-  if (record.status === "pending") publish(service, record);
-  if (!conclusion) runAutomation(service, record, judgement);
+  if (record.status === "pending") {
+    publish(service, record);
+    runAutomation(service, record, judgement);
+  }
   return record;
 }
 

@@ -4,6 +4,7 @@ import type { RequestRecord } from "@/core/request/record";
 import { concluded, progressed } from "@/core/request/transitions";
 import { SERVER } from "@/core/wire/audit-entry";
 import { findGrant } from "@/server/grants/lookup";
+import { reviewInShadow } from "@/server/guardian/shadow";
 import { askGuardian } from "@/server/guardian/stage";
 import { hooksFor, runHooks } from "@/server/hooks/stage";
 import { logger } from "@/server/logger";
@@ -37,7 +38,7 @@ const alike = (a: Judgement, b: Judgement) => a.rulesTag === b.rulesTag && a.ste
 async function conclude(service: Service, arrived: RequestRecord, first: Judgement): Promise<void> {
   let judgement = first;
   let conclusion = await precedence(judgement.step, stagesOf(service, arrived, judgement));
-  await changeRequest(service, arrived.id, async (record) => {
+  const after = await changeRequest(service, arrived.id, async (record) => {
     if (record.progress.waitingFor !== "automation") return undefined;
     // The stages answered a while ago. New rules, a pause or a grant that may have been revoked need asking anew.
     const current = await judge(service, record);
@@ -52,11 +53,13 @@ async function conclude(service: Service, arrived: RequestRecord, first: Judgeme
     const reviewed = reviews.length > 0 ? progressed(record, { reviews }) : record;
     return { next: concluded(reviewed, { ...conclusion, steps }, options), actor: SERVER };
   });
+  reviewInShadow(service, after, judgement, inProgress(service).stopping.signal);
 }
 
-/** Runs the hooks and the guardian on a stored request. If this fails, its lease lapses and people get it. */
+/** Runs what is left of the hooks and the guardian on a new request. If this fails, its lease lapses and people get it. */
 export function runAutomation(service: Service, record: RequestRecord, judgement: Judgement): void {
-  const { ids } = inProgress(service);
+  const { ids, stopping } = inProgress(service);
+  if (record.progress.waitingFor === "people") return reviewInShadow(service, record, judgement, stopping.signal);
   ids.add(record.id);
   conclude(service, record, judgement)
     .catch((error) => logger.error({ error, requestId: record.id }, "the automatic stages failed"))

@@ -7,6 +7,8 @@ import type { Rules } from "@/core/rules/compile";
 import { evaluate } from "@/core/rules/evaluate";
 import type { Ruling } from "@/core/rules/ruling";
 import type { Step } from "@/core/wire/request";
+import { underStrictReview } from "@/core/guardian/strict-review";
+import { strictReviewOf } from "@/server/guardian/strict-review";
 import { pausesOf } from "@/server/pauses/pauses";
 import { rulesFor } from "@/server/policy/rules";
 import type { Service } from "@/server/service";
@@ -34,10 +36,11 @@ export async function judge(
     submission.session.repository,
   );
   const pause = strictestPause(await pausesOf(service, machine.id, submission.session.id));
+  const strict = await strictReviewOf(service, machine.id, submission.session.id);
   const started = performance.now();
   const action = parseAction(submission);
   const ruled = evaluate(rules, submission, action, moment);
-  const ruling = pause ? paused(ruled, pause) : ruled;
+  const ruling = pause ? paused(ruled, pause) : strict ? underStrictReview(ruled, strict) : ruled;
   const step = ruleStep(ruling, moment, organisationVersion, millisecondsSince(started));
   return { action, ruling, rules, rulesTag: tag, step, paused: pause !== undefined };
 }

@@ -3,6 +3,7 @@ import { readRules } from "@/core/rules/read-rules";
 import type { AgentSettings } from "@/core/wire/session-events";
 import type { SessionDetail, TimelineLine } from "@/core/wire/sessions";
 import type { AgentSession } from "@/server/database/generated/client";
+import { strictReviewOf } from "@/server/guardian/strict-review";
 import { grantsOf } from "@/server/grants/manage";
 import { describeCall } from "@/server/inbox/describe-call";
 import { examine } from "@/server/inbox/examine";
@@ -108,6 +109,7 @@ export async function sessionDetail(
     ...timeline,
     root: shown(session.root),
     reported: Object.fromEntries(Object.entries(reported).map(([name, value]) => [name, shown(value)])),
+    strictReview: await strictReviewOf(service, session.machineId, session.id),
     teamMode: inForce.rules.settings.mode,
     rules: [
       ...team,

@@ -1,6 +1,7 @@
 import { closingCause } from "@/core/request/closing";
 import type { Machine } from "@/core/wire/principal";
 import type { SessionEvent, SessionReport } from "@/core/wire/session-events";
+import { setStrictReview, strictReviewOf } from "@/server/guardian/strict-review";
 import { changeRequest } from "@/server/requests/change";
 import { withdrawal } from "@/server/requests/withdraw";
 import type { Service } from "@/server/service";
@@ -50,6 +51,9 @@ export async function reportEvents(
       const now = new Date();
       const where = { machineId: machine.id, sessionId, expiresAt: { gt: now } };
       await service.database.prisma.grant.updateMany({ where, data: { expiresAt: now } });
+    }
+    if (stateAfter(event) !== "working" && event.type !== "started" && (await strictReviewOf(service, machine.id, sessionId))?.untilTurnEnds) {
+      await setStrictReview(service, machine, { machineId: machine.id, teamId: machine.teamId, id: sessionId });
     }
     if (!session) continue;
     const settings = event.type === "started" && event.settings ? JSON.stringify(event.settings) : undefined;

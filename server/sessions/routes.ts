@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { parseOrRefuse } from "@/core/problem";
 import { SessionReport } from "@/core/wire/session-events";
-import { AcceptEdits } from "@/core/wire/sessions";
+import { setStrictReview } from "@/server/guardian/strict-review";
+import { AcceptEdits, StrictReviewChange } from "@/core/wire/sessions";
 import { Id, Name, Time } from "@/core/wire/text";
 import { acceptEdits, revokeGrant } from "@/server/grants/manage";
 import { route } from "@/server/http/route";
@@ -53,6 +54,17 @@ export const sessionRoutes = [
     async handle({ service, principal, param, body }) {
       const found = await findSession(service, principal, param("machineId"), param("id"));
       await acceptEdits(service, principal, found, body.minutes);
+    },
+  }),
+  route({
+    method: "PUT",
+    path: "/machines/:machineId/sessions/:id/strict-review",
+    summary: "Send what rules would allow for a session on to the guardian, or stop doing so",
+    access: "decide",
+    body: StrictReviewChange,
+    async handle({ service, principal, param, body: { until } }) {
+      const { session } = await findSession(service, principal, param("machineId"), param("id"));
+      await setStrictReview(service, principal, session, until === "now" ? undefined : { untilTurnEnds: until === "turn-ends" });
     },
   }),
   route({

@@ -75,8 +75,8 @@ export interface RecentActivity {
 
 /** What came before a request in its session. */
 export async function recentActivity(
-  service: Service,
-  { machine, submission, createdAt }: RequestRecord,
+  service: Pick<Service, "database">,
+  { machine, submission, createdAt }: Pick<RequestRecord, "submission" | "createdAt"> & Pick<SessionOwner, "machine">,
   limit = 5,
 ): Promise<RecentActivity> {
   const latest = async (type: string, take: number): Promise<TimelineEvent[]> => {

@@ -1,7 +1,7 @@
 import { apiFromPage, visitor } from "@/app/api-from-page";
 import { Marked } from "@/components/card/marked";
 import { Abilities } from "@/components/sessions/abilities";
-import { AcceptEditsControl, PauseControl } from "@/components/sessions/controls";
+import { AcceptEditsControl, PauseControl, StrictReviewControl } from "@/components/sessions/controls";
 import { sessionApiPath, sessionPagePath } from "@/components/sessions/paths";
 import { PauseNotices } from "@/components/sessions/pause-notices";
 import { Refresh } from "@/components/sessions/refresh";
@@ -45,6 +45,7 @@ export default async function SessionPage({ params, searchParams }: Props) {
           decides && (
             <>
               <AcceptEditsControl session={target} />
+              <StrictReviewControl session={target} running={Boolean(session.strictReview)} />
               <PauseControl session={target} />
             </>
           )
