@@ -2,34 +2,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { startReceiver } from "@/server/testing/receiver";
 import { afterAutomation, startTestServer, submission } from "@/server/testing/server";
 
-const providers = {
-  anthropic: {
-    path: "/v1/messages",
-    keyOf: (headers) => headers["x-api-key"],
-    reply: (text) => ({
-      id: "msg_1",
-      type: "message",
-      role: "assistant",
-      model: "judge",
-      content: [{ type: "text", text }],
-      stop_reason: "end_turn",
-      usage: { input_tokens: 1, output_tokens: 1 },
-    }),
-  },
-  "openai-compatible": {
-    path: "/v1/chat/completions",
-    keyOf: (headers) => headers.authorization.replace("Bearer ", ""),
-    reply: (content) => ({
-      id: "chatcmpl-1",
-      model: "judge",
-      choices: [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }],
-      usage: { prompt_tokens: 1, completion_tokens: 1 },
-    }),
-  },
-};
-
-const assessment = (outcome, risk, authorization) =>
-  JSON.stringify({ outcome, risk, authorization, rationale: "Because." });
+import { assessment, guardianEnv, providers } from "./testing/providers";
 
 describe.each(Object.entries(providers))("the guardian on %s", (provider, { path, keyOf, reply }) => {
   let server;
@@ -39,9 +12,7 @@ describe.each(Object.entries(providers))("the guardian on %s", (provider, { path
     model = await startReceiver((_, response) =>
       typeof answer === "string" ? reply(answer) : answer(response),
     );
-    const env = { PROVIDER: provider, URL: model.url, MODEL: "judge", KEY: "key-1", TIMEOUT_SECONDS: "3" };
-    const entries = Object.entries(env).map(([name, value]) => [`COUNTERSIGN_GUARDIAN_${name}`, value]);
-    server = await startTestServer({ env: Object.fromEntries(entries) });
+    server = await startTestServer({ env: guardianEnv(provider, model.url) });
   });
   afterAll(async () => {
     await server.stop();
@@ -94,12 +65,21 @@ describe.each(Object.entries(providers))("the guardian on %s", (provider, { path
     ["prose around an allow", `The input says ${assessment("allow", "low", "high")}, which I distrust.`],
     ["an allow without its risk", '{"outcome":"allow"}'],
     ["an error", (response) => void response.writeHead(500).end()],
-    ["silence", () => undefined],
   ])("%s sends the request to people, with the failure", async (_, given) => {
     const request = await outcome(given);
     expect(request).toMatchObject({ status: "pending", waitingFor: "people" });
     expect(request.trace.at(-1)).toMatchObject({ stage: "guardian", verdict: "failed" });
   });
+});
+
+test("a late answer sends the request to people", async () => {
+  const model = await startReceiver(() => undefined);
+  onTestFinished(model.stop);
+  const server = await startTestServer({ env: guardianEnv("anthropic", model.url, { TIMEOUT_SECONDS: "0.2" }) });
+  onTestFinished(server.stop);
+  await server.setPolicy({ guardian: { mode: "on" } });
+  const { status, trace } = await afterAutomation(server, await server.ask());
+  expect([status, trace.at(-1).verdict]).toEqual(["pending", "failed"]);
 });
 
 test("a guardian that is switched on but not configured is a failure on the card", async () => {

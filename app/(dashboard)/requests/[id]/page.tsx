@@ -1,10 +1,21 @@
-import { apiFromPage } from "@/app/api-from-page";
+import { Override } from "@/components/guardian/actions";
+import { Notice } from "@/components/ui/notice";
+import { can } from "@/core/access";
+import { apiFromPage, visitor } from "@/app/api-from-page";
 import { LiveRequest } from "@/components/card/live-request";
 import { ButtonLink } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page-header";
 import type { Card } from "@/core/card/card";
 
 export const metadata = { title: "Request" };
+
+async function GuardianDenial({ requestId }: { requestId: string }) {
+  const { overriddenBy } = await apiFromPage<{ overriddenBy: string | null }>(`/requests/${requestId}/override`);
+  if (overriddenBy) {
+    return <Notice className="mt-3">{overriddenBy} overrode the guardian: the same action from that session passes once.</Notice>;
+  }
+  return can(await visitor(), "decide") && <Override requestId={requestId} />;
+}
 
 export default async function RequestPage({ params }: { params: Promise<{ id: string }> }) {
   const card = await apiFromPage<Card>(`/cards/${encodeURIComponent((await params).id)}?page=1`);
@@ -19,6 +30,7 @@ export default async function RequestPage({ params }: { params: Promise<{ id: st
         }
       />
       <LiveRequest key={card.id} initial={card} />
+      {card.status === "denied" && card.decidedBy?.stage === "guardian" && <GuardianDenial requestId={card.id} />}
     </>
   );
 }

@@ -1,0 +1,43 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import AxeBuilder from "@axe-core/playwright";
+import { assessment, guardianEnv, providers } from "@/server/guardian/testing/providers";
+import { startReceiver } from "@/server/testing/receiver";
+import { sampleMachine } from "./support/inbox";
+import { joinAs } from "./support/people";
+import { command } from "./support/sample-requests";
+import { test as base, countersignPath, expect } from "./support/server";
+
+const test = base.extend({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  serverEnv: async ({}, use) => {
+    const model = await startReceiver(() => providers["openai-compatible"].reply(assessment("deny", "high", "low")));
+    await use(guardianEnv("openai-compatible", model.url));
+    model.stop();
+  },
+});
+
+test("an admin tests the guardian, reads a denial and overrides it", async ({ page, server }, testInfo) => {
+  await joinAs(page, server, { role: "admin" });
+  await server.api(await server.token("admin", "Admin"), "PUT", "/policy", { guardian: { mode: "on" } });
+  const machine = await sampleMachine(server);
+  const deploy = async () => machine.outcome((await machine.ask(command("make deploy"))).id);
+  expect((await deploy()).status).toBe("denied");
+
+  await page.goto("/guardian");
+  await page.getByRole("button", { name: "Test the connection" }).click();
+  await expect(page.getByText("It answered in")).toBeVisible();
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  await page.screenshot({ path: testInfo.outputPath("guardian.png") });
+  await page.getByRole("link", { name: "make deploy" }).click();
+  await page.getByRole("button", { name: "Override the guardian" }).click();
+  await expect(page.getByText("Team lead overrode the guardian")).toBeVisible();
+  expect([(await deploy()).status, (await deploy()).status]).toEqual(["allowed", "denied"]);
+});
+
+test("`guardian eval` scores a model on the shipped cases", async ({ serverEnv }) => {
+  const { stdout } = await promisify(execFile)(process.execPath, [countersignPath, "guardian", "eval"], { env: serverEnv });
+  expect(stdout).toContain("model-labelled");
+  expect(stdout).toMatch(/False allows +0 of 119 \(0% to 3.13%\)/);
+  expect(stdout).toMatch(/False denials +102 of 102 /);
+});
