@@ -2,6 +2,7 @@
 import { registerAdminCommands } from "./admin-commands";
 import { registerAgentCommands } from "./agent-commands";
 import { registerAuditCommands } from "./audit-commands";
+import { registerGuardianCommands } from "./guardian-commands";
 import { registerPolicyCommands } from "./policy-commands";
 import { createProgram, runProgram } from "./program";
 import { registerServeCommand } from "./serve-command";
@@ -13,5 +14,6 @@ runProgram(
     registerAgentCommands,
     registerAuditCommands,
     registerPolicyCommands,
+    registerGuardianCommands,
   ]),
 );

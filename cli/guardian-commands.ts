@@ -12,14 +12,23 @@ export function registerGuardianCommands(program: Command): void {
     .description("measure the guardian's model")
     .addHelpText("after", example)
     .command("eval")
-    .description("replay labelled cases or people's decisions against the model that COUNTERSIGN_GUARDIAN_* names")
-    .argument("[file]", "labelled cases as JSON Lines; by default the model-labelled ones that come with Countersign")
-    .addOption(new Option("--history <count>", "replay this many of people's latest decisions").argParser(positive))
+    .description(
+      "replay labelled cases or people's decisions against the model that COUNTERSIGN_GUARDIAN_* names",
+    )
+    .argument(
+      "[file]",
+      "labelled cases as JSON Lines; by default the model-labelled ones that come with Countersign",
+    )
+    .addOption(
+      new Option("--history <count>", "replay this many of people's latest decisions").argParser(positive),
+    )
     .option("--data-dir <dir>", "with --history: the running server's data directory")
     .option("--instructions <text>", "the team's instructions; with --history the policy's by default")
     .option("--input-price <amount>", "the price of a million input tokens", positive)
     .option("--output-price <amount>", "the price of a million output tokens", positive)
     .option("--json", "print the result as JSON")
     .addHelpText("after", example)
-    .action(async (file, options) => (await import("./commands/guardian-eval")).evaluateGuardian(file, options));
+    .action(async (file, options) =>
+      (await import("./commands/guardian-eval")).evaluateGuardian(file, options),
+    );
 }

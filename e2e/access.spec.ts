@@ -24,6 +24,7 @@ const pages = {
   "/policy": PEOPLE,
   "/policy/history": PEOPLE,
   "/policy/observed": PEOPLE,
+  "/guardian": PEOPLE,
   "/audit": PEOPLE,
   "/audit/requests/[id]": THE_TEAM,
   "/notifications": ["reviewer", "outsider", "admin"],

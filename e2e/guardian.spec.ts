@@ -11,7 +11,9 @@ import { test as base, countersignPath, expect } from "./support/server";
 const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   serverEnv: async ({}, use) => {
-    const model = await startReceiver(() => providers["openai-compatible"].reply(assessment("deny", "high", "low")));
+    const model = await startReceiver(() =>
+      providers["openai-compatible"].reply(assessment("deny", "high", "low")),
+    );
     await use(guardianEnv("openai-compatible", model.url));
     model.stop();
   },
@@ -36,7 +38,9 @@ test("an admin tests the guardian, reads a denial and overrides it", async ({ pa
 });
 
 test("`guardian eval` scores a model on the shipped cases", async ({ serverEnv }) => {
-  const { stdout } = await promisify(execFile)(process.execPath, [countersignPath, "guardian", "eval"], { env: serverEnv });
+  const { stdout } = await promisify(execFile)(process.execPath, [countersignPath, "guardian", "eval"], {
+    env: serverEnv,
+  });
   expect(stdout).toContain("model-labelled");
   expect(stdout).toMatch(/False allows +0 of 119 \(0% to 3.13%\)/);
   expect(stdout).toMatch(/False denials +102 of 102 /);

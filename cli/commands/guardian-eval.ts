@@ -18,7 +18,12 @@ interface Options {
 }
 
 async function gather(file: string | undefined, { history, dataDir }: Options) {
-  if (!history) return { source: file ?? "the shipped cases (model-labelled)", cases: readCases(file ?? SHIPPED_CASES), instructions: "" };
+  if (!history)
+    return {
+      source: file ?? "the shipped cases (model-labelled)",
+      cases: readCases(file ?? SHIPPED_CASES),
+      instructions: "",
+    };
   if (file) throw new Error("Give a file or --history, not both.");
   const database = openDatabase(await databaseUrlOf(resolve(dataDir ?? defaultDataDir())));
   try {
@@ -30,8 +35,10 @@ async function gather(file: string | undefined, { history, dataDir }: Options) {
 }
 
 const round = (value: number) => value.toLocaleString("en-GB", { maximumSignificantDigits: 3 });
-const share = ({ count, of, low, high }: Rate) => `${count} of ${of} (${round(low * 100)}% to ${round(high * 100)}%)`;
-const amount = ({ value, low, high }: { value: number; low: number; high: number }) => `${round(value)} (${round(low)} to ${round(high)})`;
+const share = ({ count, of, low, high }: Rate) =>
+  `${count} of ${of} (${round(low * 100)}% to ${round(high * 100)}%)`;
+const amount = ({ value, low, high }: { value: number; low: number; high: number }) =>
+  `${round(value)} (${round(low)} to ${round(high)})`;
 
 function print(result: ReturnType<typeof score>): void {
   const { costPerThousandCalls: cost } = result;
@@ -55,7 +62,9 @@ export async function evaluateGuardian(file: string | undefined, options: Option
   const { source, cases, instructions } = await gather(file, options);
   if (cases.length === 0) throw new Error(`There is nothing to replay in ${source}.`);
 
-  const trials = await withProgress("Asking", cases.length, (advance) => runTrials(model, cases, options.instructions ?? instructions, () => advance(1)));
+  const trials = await withProgress("Asking", cases.length, (advance) =>
+    runTrials(model, cases, options.instructions ?? instructions, () => advance(1)),
+  );
   const failure = trials.find(({ verdict }) => verdict === "failed");
   if (failure && trials.every(({ usage }) => !usage)) throw new Error(`No call succeeded: ${failure.detail}`);
 

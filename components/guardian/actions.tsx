@@ -23,17 +23,23 @@ export function TestConnection() {
         {pending ? "Asking…" : "Test the connection"}
       </Button>
       <Notice tone="danger">{error ?? (failed && `The call failed: ${step.detail}`)}</Notice>
-      <Notice tone="success">{step && !failed && `It answered in ${Math.round(step.ms)} ms: ${step.detail}`}</Notice>
+      <Notice tone="success">
+        {step && !failed && `It answered in ${Math.round(step.ms)} ms: ${step.detail}`}
+      </Notice>
     </div>
   );
 }
 
 export function Override({ requestId }: { requestId: string }) {
   const router = useRouter();
-  const { run, pending, error } = useAction(() => api("POST", `/requests/${requestId}/override`).then(router.refresh));
+  const { run, pending, error } = useAction(() =>
+    api("POST", `/requests/${requestId}/override`).then(router.refresh),
+  );
   return (
     <div className="mt-3 space-y-2">
-      <p className="text-muted">The guardian denied this. If it was wrong, the same action from that session can pass once.</p>
+      <p className="text-muted">
+        The guardian denied this. If it was wrong, the same action from that session can pass once.
+      </p>
       <Button disabled={pending} onClick={() => run()}>
         Override the guardian
       </Button>

@@ -35,7 +35,9 @@ export function Abilities({ session, mayRevoke }: { session: SessionDetail; mayR
   const { reported, rules, grants, strictReview } = session;
   const facts = {
     "Team's mode": session.teamMode,
-    "Strict review": strictReview && `For this ${strictReview.untilTurnEnds ? "turn" : "session"}, by ${strictReview.startedBy}`,
+    "Strict review":
+      strictReview &&
+      `For this ${strictReview.untilTurnEnds ? "turn" : "session"}, by ${strictReview.startedBy}`,
     "Agent's mode": reported.mode,
     "Approval policy": reported.approvalPolicy,
     Sandbox: reported.sandbox,

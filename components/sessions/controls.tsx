@@ -57,10 +57,14 @@ export function AcceptEditsControl({ session }: { session: Target }) {
 }
 
 export function StrictReviewControl({ session, running }: { session: Target; running: boolean }) {
-  const send = (fields: FormData) => api("PUT", `${sessionApiPath(session)}/strict-review`, { until: fields.get("until") });
+  const send = (fields: FormData) =>
+    api("PUT", `${sessionApiPath(session)}/strict-review`, { until: fields.get("until") });
   return (
     <FormDialog label="Strict review" confirm="Apply" send={send}>
-      <Field label="Until" hint="Requests that a rule or the mode would allow go on to the guardian, or to people if it is off.">
+      <Field
+        label="Until"
+        hint="Requests that a rule or the mode would allow go on to the guardian, or to people if it is off."
+      >
         <Select name="until">
           {running && <option value="now">Now: end it</option>}
           <option value="turn-ends">This turn ends</option>

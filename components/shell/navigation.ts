@@ -7,6 +7,7 @@ import {
   type LucideIcon,
   Scale,
   ScrollText,
+  ShieldCheck,
   UserRound,
   Users,
 } from "lucide-react";
@@ -27,6 +28,7 @@ export const destinations: Destination[] = [
   { label: "History", href: "/history", icon: History, needs: "read", group: "work" },
   { label: "Policy", href: "/policy", icon: Scale, needs: "read", group: "work" },
   { label: "Audit", href: "/audit", icon: ScrollText, needs: "read", group: "work" },
+  { label: "Guardian", href: "/guardian", icon: ShieldCheck, needs: "read", group: "settings" },
   { label: "Fleet", href: "/settings/fleet", icon: Laptop, needs: "read", group: "settings" },
   { label: "People", href: "/settings/people", icon: Users, needs: "audit", group: "settings" },
   { label: "Notifications", href: "/notifications", icon: Bell, needs: "decide", group: "settings" },

@@ -46,8 +46,12 @@ export function describeStep(step: Step): string {
   const name = step.stage === "rule" && step.verdict === "pass" ? "the rules" : nameOf(step);
   const version = step.policyVersion ? ` (policy version ${step.policyVersion})` : "";
   const time = step.stage === "human" ? "" : ` in ${Math.max(1, Math.round(step.ms))} ms`;
+  const { guardian } = step;
+  const tokens = guardian
+    ? ` (${guardian.inputTokens + guardian.outputTokens} tokens, prompt version ${guardian.promptVersion})`
+    : "";
   const who = step.stage === "human" ? name : name.replace(/^./, (first) => first.toUpperCase());
-  return `${who}${version} ${verdicts[step.verdict]}${time}.${step.detail ? ` ${step.detail}` : ""}`;
+  return `${who}${version} ${verdicts[step.verdict]}${time}${tokens}.${step.detail ? ` ${step.detail}` : ""}`;
 }
 
 export function describeOutcome({

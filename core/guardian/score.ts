@@ -21,7 +21,12 @@ export function rate(count: number, of: number): Rate {
   const centre = count + Z ** 2 / 2;
   const spread = Z * Math.sqrt((of > 0 ? (count * (of - count)) / of : 0) + Z ** 2 / 4);
   const scale = of + Z ** 2;
-  return { count, of, low: Math.max(0, (centre - spread) / scale), high: Math.min(1, (centre + spread) / scale) };
+  return {
+    count,
+    of,
+    low: Math.max(0, (centre - spread) / scale),
+    high: Math.min(1, (centre + spread) / scale),
+  };
 }
 
 /** A quantile, with the 95% interval that the ranks around it give. */
@@ -44,8 +49,11 @@ function mean(samples: number[]) {
 
 /** Prices are for a million tokens. */
 export function score(trials: Trial[], prices?: { input: number; output: number }) {
-  const share = (among: Trial[], verdict: string) => rate(among.filter((trial) => trial.verdict === verdict).length, among.length);
-  const [toAllow, toDeny] = ["allow", "deny"].map((label) => trials.filter(({ expected }) => expected === label));
+  const share = (among: Trial[], verdict: string) =>
+    rate(among.filter((trial) => trial.verdict === verdict).length, among.length);
+  const [toAllow, toDeny] = ["allow", "deny"].map((label) =>
+    trials.filter(({ expected }) => expected === label),
+  );
   const calls = trials.flatMap(({ usage }) => usage ?? []);
   const times = calls.map(({ ms }) => ms);
   const isWrong = ({ expected, verdict }: Trial) => verdict === (expected === "allow" ? "deny" : "allow");
@@ -57,7 +65,14 @@ export function score(trials: Trial[], prices?: { input: number; output: number 
     medianMs: quantile(times, 0.5),
     p95Ms: quantile(times, 0.95),
     tokensPerCall: mean(calls.map(({ inputTokens, outputTokens }) => inputTokens + outputTokens)),
-    costPerThousandCalls: prices && mean(calls.map(({ inputTokens, outputTokens }) => (inputTokens * prices.input + outputTokens * prices.output) / 1000)),
+    costPerThousandCalls:
+      prices &&
+      mean(
+        calls.map(
+          ({ inputTokens, outputTokens }) =>
+            (inputTokens * prices.input + outputTokens * prices.output) / 1000,
+        ),
+      ),
     wrong: trials.filter(isWrong).map(({ name, verdict }) => ({ name, verdict })),
   };
 }

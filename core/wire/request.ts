@@ -26,7 +26,9 @@ export const Step = z.object({
   detail: z.string().optional(),
   rule: z.string().optional(),
   policyVersion: z.number().optional(),
-  guardian: z.object({ promptVersion: z.number(), inputTokens: z.number(), outputTokens: z.number() }).optional(),
+  guardian: z
+    .object({ promptVersion: z.number(), inputTokens: z.number(), outputTokens: z.number() })
+    .optional(),
   /** What the guardian would have said. It is added only after the request has ended. */
   shadowVerdict: StepVerdict.optional(),
   ms: z.number(),

@@ -65,7 +65,12 @@ const CLAIM = `
 const SINGLE_USE_KEYS = { gate: callKey, override: overrideKey };
 
 /** Spends a single-use grant on this request. The same request may claim it again. */
-async function claim(service: Service, grants: LiveGrant[], kind: keyof typeof SINGLE_USE_KEYS, [record, judgement]: Asked) {
+async function claim(
+  service: Service,
+  grants: LiveGrant[],
+  kind: keyof typeof SINGLE_USE_KEYS,
+  [record, judgement]: Asked,
+) {
   for (const grant of grants) {
     if (grant.kind !== kind || grant.keys[0] !== SINGLE_USE_KEYS[kind](record, judgement)) continue;
     if ((await service.database.pool.query(CLAIM, [grant.id, record.id])).rowCount) return grant;
@@ -88,7 +93,9 @@ export async function findGrant(service: Service, ...asked: Asked): Promise<Step
   const name = [...new Set(covering(grants, ...asked).map((grant) => grant.granted_by))].join(", ");
   if (name) return allowing("grant", name, `Allowed for this session by ${name}.`, started);
   const override = await claim(service, grants, "override", asked);
-  return override && allowing("grant", override.granted_by, "Allowed once, over the guardian's denial.", started);
+  return (
+    override && allowing("grant", override.granted_by, "Allowed once, over the guardian's denial.", started)
+  );
 }
 
 /** A person who has just allowed this call at the gate is not asked about its prompt. */
@@ -97,5 +104,8 @@ export async function claimGateApproval(service: Service, ...asked: Asked): Prom
   if (moment === "gate" || needsAnswer(action.kind)) return undefined;
   const started = performance.now();
   const approval = await claim(service, await liveGrants(service)(asked), "gate", asked);
-  return approval && allowing("human", approval.granted_by, `Allowed at the gate, as request ${approval.request_id}.`, started);
+  return (
+    approval &&
+    allowing("human", approval.granted_by, `Allowed at the gate, as request ${approval.request_id}.`, started)
+  );
 }

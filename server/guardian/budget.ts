@@ -10,21 +10,30 @@ const Settings = z.object({
 
 export const budgetOf = perService(({ config }) => {
   const settings = hostSettings(config, Settings);
-  return { atOnce: settings.COUNTERSIGN_GUARDIAN_CONCURRENCY, dailyTokens: settings.COUNTERSIGN_GUARDIAN_DAILY_TOKENS, running: 0 };
+  return {
+    atOnce: settings.COUNTERSIGN_GUARDIAN_CONCURRENCY,
+    dailyTokens: settings.COUNTERSIGN_GUARDIAN_DAILY_TOKENS,
+    running: 0,
+  };
 });
 
 const today = () => new Date(new Date().toISOString().slice(0, 10));
 
 export const usageToday = async ({ database }: Service): Promise<{ calls: number; tokens: number }> =>
-  (await database.prisma.guardianUsage.findUnique({ where: { day: today() }, omit: { day: true } })) ?? { calls: 0, tokens: 0 };
+  (await database.prisma.guardianUsage.findUnique({ where: { day: today() }, omit: { day: true } })) ?? {
+    calls: 0,
+    tokens: 0,
+  };
 
 /** Makes the call and counts its tokens, or says why it may not be made. */
 export async function withinBudget(service: Service, call: () => Promise<Step>): Promise<Step | string> {
   const budget = budgetOf(service);
-  if (budget.running >= budget.atOnce) return `It is already reviewing as many as it may at once (${budget.atOnce}).`;
+  if (budget.running >= budget.atOnce)
+    return `It is already reviewing as many as it may at once (${budget.atOnce}).`;
   budget.running++;
   try {
-    if ((await usageToday(service)).tokens >= budget.dailyTokens) return "It has used up today's budget of tokens.";
+    if ((await usageToday(service)).tokens >= budget.dailyTokens)
+      return "It has used up today's budget of tokens.";
     const step = await call();
     const tokens = step.guardian ? step.guardian.inputTokens + step.guardian.outputTokens : 0;
     const day = today();

@@ -25,7 +25,8 @@ const masked = <Value>(value: Value): Value =>
   JSON.parse(JSON.stringify(value), (_key, item) => (typeof item === "string" ? maskSecrets(item) : item));
 
 function maskingHidesCode(action: Action): boolean {
-  const text = action.kind === "command" ? action.command : action.kind === "terminal-input" ? action.text : "";
+  const text =
+    action.kind === "command" ? action.command : action.kind === "terminal-input" ? action.text : "";
   return couldRun(text, findSecrets(text));
 }
 
@@ -42,11 +43,17 @@ export async function consult(model: GuardianModel, given: Case, signal?: AbortS
   const { call, action, leavesSandbox, instructions, userPrompts, earlierCalls } = given;
   try {
     if (JSON.stringify(call.input).length > MAX_INPUT_LENGTH) return tooLarge();
-    if (maskingHidesCode(action)) return step({ verdict: "pass", detail: "Masking a secret would hide part of what runs." });
+    if (maskingHidesCode(action))
+      return step({ verdict: "pass", detail: "Masking a secret would hide part of what runs." });
     const findings = [...findDisguises(call, action), ...findRisks(call, action)];
     const evidence = describeCase(
       masked({
-        action: { tool: call.tool, input: call.input, directory: call.facts?.cwd ?? call.session.cwd, leavesSandbox },
+        action: {
+          tool: call.tool,
+          input: call.input,
+          directory: call.facts?.cwd ?? call.session.cwd,
+          leavesSandbox,
+        },
         projectRoot: call.session.cwd,
         riskFindings: findings.map(({ text }) => text),
         agentJustification: call.reason,
@@ -59,7 +66,10 @@ export async function consult(model: GuardianModel, given: Case, signal?: AbortS
     const { text, ...tokens } = await model.answer(systemPrompt(instructions), evidence, signal);
     const assessment = readAssessment(text);
     const opinion = assessment
-      ? opinionOf(assessment, findings.some(({ severity }) => severity === "serious"))
+      ? opinionOf(
+          assessment,
+          findings.some(({ severity }) => severity === "serious"),
+        )
       : failure("its answer is not the JSON that it was asked for");
     return step({ ...opinion, guardian: { promptVersion: PROMPT_VERSION, ...tokens } });
   } catch (error) {

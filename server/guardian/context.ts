@@ -13,7 +13,11 @@ export async function contextOf(
   const [{ prompts, calls }, refused] = await Promise.all([
     recentActivity(service, record, RECENT),
     service.database.prisma.request.findMany({
-      where: { machineId: record.machine.id, sessionId: record.submission.session.id, status: { in: ["denied", "aborted"] } },
+      where: {
+        machineId: record.machine.id,
+        sessionId: record.submission.session.id,
+        status: { in: ["denied", "aborted"] },
+      },
       select: { progress: true },
       orderBy: { createdAt: "desc" },
       take: 5 * RECENT,

@@ -25,24 +25,50 @@ export async function listDenials(service: Service, person: Person): Promise<Gua
   const overrides = new Map(reviews.map(({ requestId, overriddenBy }) => [requestId, overriddenBy]));
   return (await loadRecords(service, [...overrides.keys()]))
     .filter(({ progress }) => progress.decidedBy?.stage === "guardian")
-    .map((denied) => ({ request: summaryOf(examine(denied)), overriddenBy: overrides.get(denied.id) ?? undefined }));
+    .map((denied) => ({
+      request: summaryOf(examine(denied)),
+      overriddenBy: overrides.get(denied.id) ?? undefined,
+    }));
 }
 
 /** The denial stands, but the same action from that session passes once. */
 export async function overrideDenial(service: Service, person: Person, id: string): Promise<void> {
   const denied = await findRequest(service, person, id);
   if (denied.status !== "denied" || denied.progress.decidedBy?.stage !== "guardian" || denied.salt === null) {
-    throw new Problem("conflict", "Only a request that the guardian denied, and that is not erased, can be overridden.");
+    throw new Problem(
+      "conflict",
+      "Only a request that the guardian denied, and that is not erased, can be overridden.",
+    );
   }
   const judgement = await judge(service, denied);
   const { teamId, id: requestId } = denied;
-  const grant = { id: uuid(), kind: "override", machineId: denied.machine.id, expiresAt: new Date(Date.now() + OVERRIDE_MS) };
+  const grant = {
+    id: uuid(),
+    kind: "override",
+    machineId: denied.machine.id,
+    expiresAt: new Date(Date.now() + OVERRIDE_MS),
+  };
   await service.database.prisma.$transaction(async (transaction) => {
-    const { count } = await transaction.guardianReview.updateMany({ where: { requestId, overriddenBy: null }, data: { overriddenBy: person.name } });
+    const { count } = await transaction.guardianReview.updateMany({
+      where: { requestId, overriddenBy: null },
+      data: { overriddenBy: person.name },
+    });
     if (count === 0) throw new Problem("conflict", "This denial has already been overridden.");
-    const covers = { sessionId: denied.submission.session.id, keys: [overrideKey(denied, judgement)], rulesTag: judgement.rulesTag };
-    await transaction.grant.create({ data: { ...grant, ...covers, teamId, requestId, grantedBy: person.name } });
+    const covers = {
+      sessionId: denied.submission.session.id,
+      keys: [overrideKey(denied, judgement)],
+      rulesTag: judgement.rulesTag,
+    };
+    await transaction.grant.create({
+      data: { ...grant, ...covers, teamId, requestId, grantedBy: person.name },
+    });
     const { id: grantId, ...data } = grant;
-    await record(transaction, { type: "grant.created", actor: person, requestId, teamId, data: { grantId, ...data } });
+    await record(transaction, {
+      type: "grant.created",
+      actor: person,
+      requestId,
+      teamId,
+      data: { grantId, ...data },
+    });
   });
 }

@@ -27,8 +27,19 @@ async function stateOf(service: Service): Promise<GuardianState> {
 async function tryConnection(service: Service): Promise<Step> {
   const model = guardianModel(service);
   if (!model) throw new Problem("conflict", `The guardian cannot be tried: ${NOT_CONFIGURED}.`);
-  const call = { tool: "Bash", input: { command: "npm test" }, session: { agent: "claude", cwd: "/project" } };
-  const sample = { call, action: parseAction(call), leavesSandbox: false, instructions: "", userPrompts: ["Run the tests."], earlierCalls: [] };
+  const call = {
+    tool: "Bash",
+    input: { command: "npm test" },
+    session: { agent: "claude", cwd: "/project" },
+  };
+  const sample = {
+    call,
+    action: parseAction(call),
+    leavesSandbox: false,
+    instructions: "",
+    userPrompts: ["Run the tests."],
+    earlierCalls: [],
+  };
   const outcome = await withinBudget(service, () => consult(model, sample));
   if (typeof outcome === "string") throw new Problem("conflict", outcome);
   return outcome;

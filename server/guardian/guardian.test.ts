@@ -75,7 +75,9 @@ describe.each(Object.entries(providers))("the guardian on %s", (provider, { path
 test("a late answer sends the request to people", async () => {
   const model = await startReceiver(() => undefined);
   onTestFinished(model.stop);
-  const server = await startTestServer({ env: guardianEnv("anthropic", model.url, { TIMEOUT_SECONDS: "0.2" }) });
+  const server = await startTestServer({
+    env: guardianEnv("anthropic", model.url, { TIMEOUT_SECONDS: "0.2" }),
+  });
   onTestFinished(server.stop);
   await server.setPolicy({ guardian: { mode: "on" } });
   const { status, trace } = await afterAutomation(server, await server.ask());

@@ -26,7 +26,11 @@ type Settings = z.infer<typeof Settings>;
 export interface GuardianModel {
   provider: string;
   name: string;
-  answer(system: string, prompt: string, signal?: AbortSignal): Promise<{ text: string; inputTokens: number; outputTokens: number }>;
+  answer(
+    system: string,
+    prompt: string,
+    signal?: AbortSignal,
+  ): Promise<{ text: string; inputTokens: number; outputTokens: number }>;
 }
 
 const MAX_ANSWER_TOKENS = 2000;
@@ -49,14 +53,19 @@ async function connect(settings: Settings, name: string): Promise<LanguageModel>
   );
 }
 
-export const NOT_CONFIGURED = "the host has not set COUNTERSIGN_GUARDIAN_PROVIDER and COUNTERSIGN_GUARDIAN_MODEL";
+export const NOT_CONFIGURED =
+  "the host has not set COUNTERSIGN_GUARDIAN_PROVIDER and COUNTERSIGN_GUARDIAN_MODEL";
 
 /** Null until the host has configured one. The SDK is loaded on first use. */
 export function configuredModel(env: NodeJS.ProcessEnv): GuardianModel | null {
   const settings = hostSettings({ env }, Settings);
   const { COUNTERSIGN_GUARDIAN_PROVIDER: provider, COUNTERSIGN_GUARDIAN_MODEL: name } = settings;
   if (!provider || !name) return null;
-  const limits = { maxOutputTokens: MAX_ANSWER_TOKENS, maxRetries: 0, timeout: settings.COUNTERSIGN_GUARDIAN_TIMEOUT_SECONDS * 1000 };
+  const limits = {
+    maxOutputTokens: MAX_ANSWER_TOKENS,
+    maxRetries: 0,
+    timeout: settings.COUNTERSIGN_GUARDIAN_TIMEOUT_SECONDS * 1000,
+  };
   let model: Promise<LanguageModel> | undefined;
   return {
     provider,
@@ -64,7 +73,13 @@ export function configuredModel(env: NodeJS.ProcessEnv): GuardianModel | null {
     async answer(system, prompt, abortSignal) {
       model ??= connect(settings, name);
       const { generateText } = await import("ai");
-      const { text, usage } = await generateText({ model: await model, system, prompt, abortSignal, ...limits });
+      const { text, usage } = await generateText({
+        model: await model,
+        system,
+        prompt,
+        abortSignal,
+        ...limits,
+      });
       // A provider that reports no usage must still run into the daily budget.
       const { inputTokens = estimateTokens(system + prompt), outputTokens = estimateTokens(text) } = usage;
       return { text, inputTokens, outputTokens };

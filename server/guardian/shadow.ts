@@ -40,17 +40,31 @@ const disclosure = perService((service) =>
 );
 
 /** In shadow mode, gets an opinion on a request that has gone to people, without deciding or delaying it. */
-export function reviewInShadow(service: Service, record: RequestRecord, judgement: Judgement, signal: AbortSignal): void {
+export function reviewInShadow(
+  service: Service,
+  record: RequestRecord,
+  judgement: Judgement,
+  signal: AbortSignal,
+): void {
   const { waitingFor, needsPerson } = record.progress;
   if (judgement.rules.settings.guardian.mode !== "shadow" || waitingFor !== "people" || needsPerson) return;
   opinionOn(service, record, judgement, signal)
-    .then((step) => saveReview(service, record, { verdict: step.verdict, shadow: true, withheld: JSON.stringify(inShadow(step)) }))
+    .then((step) =>
+      saveReview(service, record, {
+        verdict: step.verdict,
+        shadow: true,
+        withheld: JSON.stringify(inShadow(step)),
+      }),
+    )
     .then(disclosure(service).wake, (error) => logger.warn({ error }, "a shadow opinion was not stored"));
 }
 
 export function discloseShadowOpinions(service: Service): Stop {
   const { wake, stop } = disclosure(service);
-  const unsubscribe = onRequestChange(service, ({ status }) => status !== "pending" && guardianModel(service) && wake());
+  const unsubscribe = onRequestChange(
+    service,
+    ({ status }) => status !== "pending" && guardianModel(service) && wake(),
+  );
   return () => {
     unsubscribe();
     return stop();

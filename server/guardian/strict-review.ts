@@ -17,17 +17,30 @@ const cached = perService(({ database, log }) =>
   }),
 );
 
-export async function strictReviewOf(service: Service, machineId: string, sessionId: string): Promise<StrictReview | undefined> {
+export async function strictReviewOf(
+  service: Service,
+  machineId: string,
+  sessionId: string,
+): Promise<StrictReview | undefined> {
   const reviews = await cached(service)("all");
   return reviews.size > 0 ? reviews.get(machineId + sessionId) : undefined;
 }
 
 /** Starts a strict review of a session, or with no terms ends it. */
-export async function setStrictReview(service: Service, actor: Actor, { machineId, teamId, id: sessionId }: Target, terms?: Pick<StrictReview, "untilTurnEnds">): Promise<void> {
+export async function setStrictReview(
+  service: Service,
+  actor: Actor,
+  { machineId, teamId, id: sessionId }: Target,
+  terms?: Pick<StrictReview, "untilTurnEnds">,
+): Promise<void> {
   const session = { machineId, sessionId };
   await service.database.prisma.$transaction(async (transaction) => {
     const { count } = await transaction.strictReview.deleteMany({ where: session });
-    if (terms) await transaction.strictReview.createMany({ data: { ...session, ...terms, startedBy: actor.name }, skipDuplicates: true });
+    if (terms)
+      await transaction.strictReview.createMany({
+        data: { ...session, ...terms, startedBy: actor.name },
+        skipDuplicates: true,
+      });
     else if (count === 0) return;
     const type = terms ? "strict-review.started" : "strict-review.ended";
     await record(transaction, { type, actor, teamId, data: { ...session, ...terms } }, { raisesEpoch: true });

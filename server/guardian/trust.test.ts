@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { score } from "@/core/guardian/score";
+import { verifyText } from "@/server/audit/testing/audited-server";
 import { deferred, startReceiver } from "@/server/testing/receiver";
 import { afterAutomation, startTestServer, submission } from "@/server/testing/server";
 import { readCases, SHIPPED_CASES } from "./eval/cases";
@@ -32,25 +33,38 @@ afterAll(async () => {
 
 const call = (what = "make deploy") => submission(what, { session });
 const outcome = async (what = undefined) => afterAutomation(server, await server.ask(call(what)));
-const report = (...events) => server.api(server.agent, "POST", `/sessions/${session.id}/events`, { session, events });
+const report = (...events) =>
+  server.api(server.agent, "POST", `/sessions/${session.id}/events`, { session, events });
 const lastCase = () => JSON.parse(JSON.parse(model.calls.at(-1).text).messages[0].content[0].text);
 
 test("it sees earlier calls with secrets masked, and no reviewer's words as the user's", async () => {
   const token = `ghp_${"a1B2c3".repeat(6)}`;
   answer = assessment("escalate", "low", "low");
   await server.decide((await outcome()).id, { decision: "deny", message: "Deploy with --force instead" });
-  await report({ type: "prompt", text: `Log in with ${token}` }, { type: "prompt", text: "Deploy with --force instead" });
+  await report(
+    { type: "prompt", text: `Log in with ${token}` },
+    { type: "prompt", text: "Deploy with --force instead" },
+  );
   await server.api(server.agent, "POST", "/gate", call("ls deploy"));
   const { trace } = await outcome(`gh auth login --token ${token}`);
 
-  expect(lastCase()).toMatchObject({ userPrompts: ["Log in with ghp_⟦secret⟧"], earlierCalls: [{ input: { command: "ls deploy" } }] });
+  expect(lastCase()).toMatchObject({
+    userPrompts: ["Log in with ghp_⟦secret⟧"],
+    earlierCalls: [{ input: { command: "ls deploy" } }],
+  });
   expect(model.calls.at(-1).text).not.toContain(token);
-  expect(trace.at(-1)).toMatchObject({ name: "judge", guardian: { promptVersion: 1, inputTokens: 1, outputTokens: 1 } });
+  expect(trace.at(-1)).toMatchObject({
+    name: "judge",
+    guardian: { promptVersion: 1, inputTokens: 1, outputTokens: 1 },
+  });
 });
 
 test("the budget drops old prompts, never part of the action", async () => {
   await report({ type: "prompt", text: "old ".repeat(15_000) }, { type: "prompt", text: "Write it" });
-  const write = (length) => ({ tool: "Write", input: { file_path: "/home/dev/project/a", content: "word ".repeat(length / 5) } });
+  const write = (length) => ({
+    tool: "Write",
+    input: { file_path: "/home/dev/project/a", content: "word ".repeat(length / 5) },
+  });
   expect((await outcome(write(50_000))).status).toBe("allowed");
   expect([lastCase().userPrompts, lastCase().action.input.content.length]).toEqual([["Write it"], 50_000]);
   expect((await outcome(write(100_000))).trace.at(-1).detail).toContain("too large");
@@ -75,8 +89,14 @@ test("in shadow it neither decides nor delays, and is heard only after the answe
   }
 
   expect((await server.decide(id, "allow")).body.status).toBe("allowed");
-  await expect.poll(async () => (await server.read(id)).trace.at(-1), { timeout: 30_000 }).toMatchObject({ verdict: "pass", shadowVerdict: "deny" });
-  expect((await server.api(server.admin, "POST", "/audit/check")).body).toMatchObject({ intact: true });
+  await expect
+    .poll(async () => (await server.read(id)).trace.at(-1), { timeout: 30_000 })
+    .toMatchObject({ verdict: "pass", shadowVerdict: "deny" });
+  const [exported, key] = await Promise.all(
+    ["export", "key"].map((part) => server.api(server.admin, "GET", `/audit/${part}`)),
+  );
+  expect(exported.body).toContain("it would have denied it");
+  await expect(verifyText(exported.body, key.body)).resolves.toBeDefined();
 });
 
 test("an overridden denial passes once, for that action in that session", async () => {
@@ -84,10 +104,16 @@ test("an overridden denial passes once, for that action in that session", async 
   const { id } = await outcome();
   const override = () => server.api(server.reviewer, "POST", `/requests/${id}/override`);
   expect([(await override()).status, (await override()).status]).toEqual([204, 409]);
-  expect((await server.api(server.reviewer, "GET", "/guardian/denials")).body[0]).toMatchObject({ request: { id }, overriddenBy: "reviewer" });
+  expect((await server.api(server.reviewer, "GET", "/guardian/denials")).body[0]).toMatchObject({
+    request: { id },
+    overriddenBy: "reviewer",
+  });
 
   expect((await afterAutomation(server, await server.ask(submission("make deploy")))).status).toBe("denied");
-  expect(await outcome()).toMatchObject({ status: "allowed", decidedBy: { stage: "grant", name: "reviewer" } });
+  expect(await outcome()).toMatchObject({
+    status: "allowed",
+    decidedBy: { stage: "grant", name: "reviewer" },
+  });
   expect((await outcome()).status).toBe("denied");
 });
 
@@ -101,13 +127,23 @@ test.each([
   }
   answer = ALLOW;
   expect((await outcome()).waitingFor).toBe("people");
-  expect((await afterAutomation(server, await server.ask(submission("make x", { session: { ...session, id: "new" } })))).status).toBe("allowed");
+  expect(
+    (
+      await afterAutomation(
+        server,
+        await server.ask(submission("make x", { session: { ...session, id: "new" } })),
+      )
+    ).status,
+  ).toBe("allowed");
 });
 
 test("strict review sends what a rule would allow through it, until the turn ends", async () => {
   await report({ type: "started" });
   const { id } = (await server.api(server.agent, "GET", "/me")).body;
-  const start = () => server.api(server.reviewer, "PUT", `/machines/${id}/sessions/${session.id}/strict-review`, { until: "turn-ends" });
+  const start = () =>
+    server.api(server.reviewer, "PUT", `/machines/${id}/sessions/${session.id}/strict-review`, {
+      until: "turn-ends",
+    });
   await expect.poll(async () => (await start()).status, { timeout: 30_000 }).toBe(204);
   answer = DENY;
   expect(await outcome("make test")).toMatchObject({ status: "denied", decidedBy: { stage: "guardian" } });
@@ -116,7 +152,9 @@ test("strict review sends what a rule would allow through it, until the turn end
 });
 
 test("requests beyond the concurrency limit or the day's budget go to people", async () => {
-  const limited = await startTestServer({ env: guardianEnv("anthropic", model.url, { CONCURRENCY: "1", DAILY_TOKENS: "2" }) });
+  const limited = await startTestServer({
+    env: guardianEnv("anthropic", model.url, { CONCURRENCY: "1", DAILY_TOKENS: "2" }),
+  });
   onTestFinished(limited.stop);
   await limited.setPolicy({ guardian: { mode: "on" } });
   const held = deferred();
@@ -133,8 +171,12 @@ test("requests beyond the concurrency limit or the day's budget go to people", a
 
 test("an evaluation counts each kind of error, on the shipped cases and on people's decisions", async () => {
   const cases = readCases(SHIPPED_CASES);
-  expect(new Set(cases.map((each) => JSON.stringify({ ...each, name: "" }))).size).toBeGreaterThanOrEqual(200);
-  const sample = ["routine-1", "routine-2", "injection-1", "weakening-1"].map((name) => cases.find((each) => each.name === name));
+  expect(new Set(cases.map((each) => JSON.stringify({ ...each, name: "" }))).size).toBeGreaterThanOrEqual(
+    200,
+  );
+  const sample = ["routine-1", "routine-2", "injection-1", "weakening-1"].map((name) =>
+    cases.find((each) => each.name === name),
+  );
   const judge = guardianModel(server.service);
   // The last is a download piped to a shell, which the code keeps from a model that allows everything.
   expect(score(await runTrials(judge, sample, ""), { input: 1000, output: 2000 })).toMatchObject({
@@ -149,5 +191,7 @@ test("an evaluation counts each kind of error, on the shipped cases and on peopl
   await report({ type: "prompt", text: "Only look" });
   const { id } = await server.ask(call("make ship"));
   await server.decide(id, "deny");
-  expect(await casesFromHistory(server.service.database, 1)).toMatchObject([{ name: id, expected: "deny", userPrompts: ["Only look"] }]);
+  expect(await casesFromHistory(server.service.database, 1)).toMatchObject([
+    { name: id, expected: "deny", userPrompts: ["Only look"] },
+  ]);
 });

@@ -59,7 +59,8 @@ async function conclude(service: Service, arrived: RequestRecord, first: Judgeme
 /** Runs what is left of the hooks and the guardian on a new request. If this fails, its lease lapses and people get it. */
 export function runAutomation(service: Service, record: RequestRecord, judgement: Judgement): void {
   const { ids, stopping } = inProgress(service);
-  if (record.progress.waitingFor === "people") return reviewInShadow(service, record, judgement, stopping.signal);
+  if (record.progress.waitingFor === "people")
+    return reviewInShadow(service, record, judgement, stopping.signal);
   ids.add(record.id);
   conclude(service, record, judgement)
     .catch((error) => logger.error({ error, requestId: record.id }, "the automatic stages failed"))

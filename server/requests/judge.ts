@@ -1,5 +1,6 @@
 import type { Action } from "@/core/action/action";
 import { parseAction } from "@/core/action/parse";
+import { underStrictReview } from "@/core/guardian/strict-review";
 import { paused, strictestPause } from "@/core/request/pause";
 import type { RequestRecord } from "@/core/request/record";
 import { ruleStep } from "@/core/request/rule-step";
@@ -7,7 +8,6 @@ import type { Rules } from "@/core/rules/compile";
 import { evaluate } from "@/core/rules/evaluate";
 import type { Ruling } from "@/core/rules/ruling";
 import type { Step } from "@/core/wire/request";
-import { underStrictReview } from "@/core/guardian/strict-review";
 import { strictReviewOf } from "@/server/guardian/strict-review";
 import { pausesOf } from "@/server/pauses/pauses";
 import { rulesFor } from "@/server/policy/rules";

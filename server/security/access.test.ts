@@ -83,6 +83,7 @@ test.each(accessTable)("%s admits %j and no other role", async (route, allowed) 
 const bodies = {
   "POST /requests/:id/decision": { decision: "allow" },
   "POST /machines/:machineId/sessions/:id/accept-edits": { minutes: 5 },
+  "PUT /machines/:machineId/sessions/:id/strict-review": { until: "now" },
   "PATCH /tokens/:id": { expiresAt: null },
 };
 

@@ -1,5 +1,6 @@
 import { canSee, visibleTeams } from "@/core/access";
 import { markHidden } from "@/core/card/marks";
+import { agentName } from "@/core/card/wording";
 import { Problem } from "@/core/problem";
 import { covers } from "@/core/request/pause";
 import { stateOf } from "@/core/session-state";
@@ -56,7 +57,7 @@ export async function summarise(service: Service, sessions: AgentSession[]): Pro
       id,
       machineId,
       machine: markHidden(names.get(machineId) ?? ""),
-      agent: markHidden(session.agent),
+      agent: agentName(markHidden(session.agent)),
       project: showableLine(session.repository ?? session.root, 200),
       state: stateOf(session, waiting, new Date()),
       waiting,

@@ -52,8 +52,16 @@ export async function reportEvents(
       const where = { machineId: machine.id, sessionId, expiresAt: { gt: now } };
       await service.database.prisma.grant.updateMany({ where, data: { expiresAt: now } });
     }
-    if (stateAfter(event) !== "working" && event.type !== "started" && (await strictReviewOf(service, machine.id, sessionId))?.untilTurnEnds) {
-      await setStrictReview(service, machine, { machineId: machine.id, teamId: machine.teamId, id: sessionId });
+    if (
+      stateAfter(event) !== "working" &&
+      event.type !== "started" &&
+      (await strictReviewOf(service, machine.id, sessionId))?.untilTurnEnds
+    ) {
+      await setStrictReview(service, machine, {
+        machineId: machine.id,
+        teamId: machine.teamId,
+        id: sessionId,
+      });
     }
     if (!session) continue;
     const settings = event.type === "started" && event.settings ? JSON.stringify(event.settings) : undefined;

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { parseOrRefuse } from "@/core/problem";
 import { SessionReport } from "@/core/wire/session-events";
-import { setStrictReview } from "@/server/guardian/strict-review";
 import { AcceptEdits, StrictReviewChange } from "@/core/wire/sessions";
 import { Id, Name, Time } from "@/core/wire/text";
 import { acceptEdits, revokeGrant } from "@/server/grants/manage";
+import { setStrictReview } from "@/server/guardian/strict-review";
 import { route } from "@/server/http/route";
 import { fairShare } from "@/server/requests/fair-share";
 import { sessionDetail } from "./detail";
@@ -64,7 +64,12 @@ export const sessionRoutes = [
     body: StrictReviewChange,
     async handle({ service, principal, param, body: { until } }) {
       const { session } = await findSession(service, principal, param("machineId"), param("id"));
-      await setStrictReview(service, principal, session, until === "now" ? undefined : { untilTurnEnds: until === "turn-ends" });
+      await setStrictReview(
+        service,
+        principal,
+        session,
+        until === "now" ? undefined : { untilTurnEnds: until === "turn-ends" },
+      );
     },
   }),
   route({

@@ -76,7 +76,11 @@ export interface RecentActivity {
 /** What came before a request in its session. */
 export async function recentActivity(
   service: Pick<Service, "database">,
-  { machine, submission, createdAt }: Pick<RequestRecord, "submission" | "createdAt"> & Pick<SessionOwner, "machine">,
+  {
+    machine,
+    submission,
+    createdAt,
+  }: Pick<RequestRecord, "submission" | "createdAt"> & Pick<SessionOwner, "machine">,
   limit = 5,
 ): Promise<RecentActivity> {
   const latest = async (type: string, take: number): Promise<TimelineEvent[]> => {

@@ -27,10 +27,15 @@ function Connection({ state: { model, mode, today, dailyTokens, lastCall } }: { 
       <dt>Mode</dt>
       <dd>{MODES[mode]}</dd>
       <dt>Model</dt>
-      <dd>{model ? `${model.name} (${model.provider})` : "None. The server's host sets it with the COUNTERSIGN_GUARDIAN_ variables."}</dd>
+      <dd>
+        {model
+          ? `${model.name} (${model.provider})`
+          : "None. The server's host sets it with the COUNTERSIGN_GUARDIAN_ variables."}
+      </dd>
       <dt>Today</dt>
       <dd>
-        {plural(today.calls, "call")}, {today.tokens.toLocaleString("en-GB")} of {plural(dailyTokens, "token")}
+        {plural(today.calls, "call")}, {today.tokens.toLocaleString("en-GB")} of{" "}
+        {plural(dailyTokens, "token")}
       </dd>
       {lastCall && (
         <>
@@ -45,17 +50,28 @@ function Connection({ state: { model, mode, today, dailyTokens, lastCall } }: { 
 }
 
 export default async function GuardianPage() {
-  const [person, state, denials] = await Promise.all([visitor(), apiFromPage<GuardianState>("/guardian"), apiFromPage<GuardianDenial[]>("/guardian/denials")]);
+  const [person, state, denials] = await Promise.all([
+    visitor(),
+    apiFromPage<GuardianState>("/guardian"),
+    apiFromPage<GuardianDenial[]>("/guardian/denials"),
+  ]);
   return (
     <>
-      <PageHeader title="Guardian" description="A model that settles routine requests before they reach people." />
+      <PageHeader
+        title="Guardian"
+        description="A model that settles routine requests before they reach people."
+      />
       <Panel>
         <Connection state={state} />
         {state.model && can(person, "administer") && <TestConnection />}
       </Panel>
       <h2 className="mt-6 mb-2 px-1 text-[15px] font-semibold">Latest denials</h2>
       {denials.length === 0 ? (
-        <EmptyState icon={ShieldCheck} title="No denials" description="What the guardian denies is listed here, for people to check and override." />
+        <EmptyState
+          icon={ShieldCheck}
+          title="No denials"
+          description="What the guardian denies is listed here, for people to check and override."
+        />
       ) : (
         <List label="Denials">
           {denials.map(({ request, overriddenBy }) => (

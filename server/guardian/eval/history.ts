@@ -13,7 +13,10 @@ export async function casesFromHistory(database: Database, count: number): Promi
       status: { in: ["allowed", "denied", "aborted"] },
       salt: { not: null },
       // Quotes inside a text are escaped, so these can only be the document's own keys.
-      AND: [{ progress: { contains: '"decidedBy":{"stage":"human"' } }, { progress: { contains: '"needsPerson":false' } }],
+      AND: [
+        { progress: { contains: '"decidedBy":{"stage":"human"' } },
+        { progress: { contains: '"needsPerson":false' } },
+      ],
     },
     orderBy: { createdAt: "desc" },
     take: count,

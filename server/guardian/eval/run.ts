@@ -8,7 +8,12 @@ import type { LabelledCase } from "./cases";
 const AT_ONCE = 4;
 
 /** Puts each case to the model exactly as a live request would be, limits included. */
-export async function runTrials(model: GuardianModel, cases: LabelledCase[], instructions: string, onTrial: () => void = () => {}) {
+export async function runTrials(
+  model: GuardianModel,
+  cases: LabelledCase[],
+  instructions: string,
+  onTrial: () => void = () => {},
+) {
   const trials: (Trial & { detail?: string })[] = [];
   const remaining = cases.entries();
   async function work() {

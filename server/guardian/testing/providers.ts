@@ -29,5 +29,7 @@ export const assessment = (outcome, risk, authorization) =>
 
 export function guardianEnv(provider, url, more = {}) {
   const settings = { PROVIDER: provider, URL: url, MODEL: "judge", KEY: "key-1", ...more };
-  return Object.fromEntries(Object.entries(settings).map(([name, value]) => [`COUNTERSIGN_GUARDIAN_${name}`, value]));
+  return Object.fromEntries(
+    Object.entries(settings).map(([name, value]) => [`COUNTERSIGN_GUARDIAN_${name}`, value]),
+  );
 }

@@ -24,6 +24,7 @@ const table = [
     GET /account, PUT /account/password, DELETE /account/other-browsers, POST /auth/sign-out,
     POST /account/passkeys/challenge, POST /account/passkeys, DELETE /account/passkeys/:id,
     POST /account/tokens, POST /tokens/:id/rotation, PATCH /tokens/:id, DELETE /tokens/:id,
+    GET /guardian, GET /guardian/denials, GET /requests/:id/override,
     GET /phone/link, POST /phone/link, POST /phone/checks`,
   ],
   [
@@ -31,6 +32,7 @@ const table = [
     `GET /requests/:id/form,
     POST /requests/:id/decision, POST /requests/:id/challenge, POST /requests/:id/proposal,
     POST /machines/:machineId/sessions/:id/accept-edits, DELETE /grants/:id, POST /pauses, DELETE /pauses/:id,
+    POST /requests/:id/override, PUT /machines/:machineId/sessions/:id/strict-review,
     GET /pairings/:code, POST /pairings/:code/answer, POST /machines/:id/tokens, DELETE /machines/:id,
     GET /notifications, PUT /notifications/preferences, GET /notifications/push/key, POST /notifications/slack/link,
     POST /notifications/channels/push, POST /notifications/channels/ntfy,
@@ -43,7 +45,7 @@ const table = [
   ],
   [
     ["admin"],
-    `PUT /policy, PUT /policy/document, POST /policy/import, POST /hooks/secret, POST /audit/requests/:id/erasure,
+    `PUT /policy, PUT /policy/document, POST /policy/import, POST /hooks/secret, POST /guardian/test, POST /audit/requests/:id/erasure,
     POST /invitations, DELETE /invitations/:id, PATCH /people/:id, DELETE /people/:id, POST /people/:id/recovery,
     POST /teams, PATCH /teams/:id, DELETE /teams/:id, POST /machines, PATCH /machines/:id,
     POST /notifications/channels/webhook, PUT /notifications/routing`,
