@@ -6,6 +6,9 @@ export default defineConfig({
   test: {
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    expect: { poll: { timeout: 30_000 } },
+    silent: "passed-only",
+    setupFiles: "scripts/testing/patient-waits.ts",
     projects: [
       {
         extends: true,

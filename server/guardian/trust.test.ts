@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { score } from "@/core/guardian/score";
-import { verifyText } from "@/server/audit/testing/audited-server";
+import { flawOf } from "@/server/audit/testing/audited-server";
 import { deferred, startReceiver } from "@/server/testing/receiver";
 import { afterAutomation, startTestServer, submission } from "@/server/testing/server";
 import { readCases, SHIPPED_CASES } from "./eval/cases";
@@ -96,7 +96,7 @@ test("in shadow it neither decides nor delays, and is heard only after the answe
     ["export", "key"].map((part) => server.api(server.admin, "GET", `/audit/${part}`)),
   );
   expect(exported.body).toContain("it would have denied it");
-  await expect(verifyText(exported.body, key.body)).resolves.toBeDefined();
+  expect(flawOf(exported.body, key.body)).toBeUndefined();
 });
 
 test("an overridden denial passes once, for that action in that session", async () => {

@@ -56,11 +56,13 @@ async function conclude(service: Service, arrived: RequestRecord, first: Judgeme
   reviewInShadow(service, after, judgement, inProgress(service).stopping.signal);
 }
 
-/** Runs what is left of the hooks and the guardian on a new request. If this fails, its lease lapses and people get it. */
+/** Runs the slow stages on a new request. If that fails, its lease lapses and people get it. */
 export function runAutomation(service: Service, record: RequestRecord, judgement: Judgement): void {
   const { ids, stopping } = inProgress(service);
-  if (record.progress.waitingFor === "people")
-    return reviewInShadow(service, record, judgement, stopping.signal);
+  if (record.progress.waitingFor === "people") {
+    reviewInShadow(service, record, judgement, stopping.signal);
+    return;
+  }
   ids.add(record.id);
   conclude(service, record, judgement)
     .catch((error) => logger.error({ error, requestId: record.id }, "the automatic stages failed"))

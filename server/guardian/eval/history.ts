@@ -1,8 +1,9 @@
 import { parsePolicy } from "@/core/policy/parse";
+import { ORGANISATION } from "@/core/policy/scope";
 import type { Progress } from "@/core/request/record";
 import type { Submission } from "@/core/wire/submission";
 import type { Database } from "@/server/database/client";
-import { ORGANISATION, policyOrRefuse } from "@/server/policy/store";
+import { policyOrRefuse } from "@/server/policy/store";
 import { contextOf } from "../context";
 import type { LabelledCase } from "./cases";
 
