@@ -1,4 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { parseSeconds } from "./arguments";
+import { registerExecCommand } from "./exec-command";
 
 const AGENTS = "claude or codex";
 
@@ -66,11 +68,8 @@ Example:
   countersign ask --tool Bash --input '{"command": "npm publish"}' && npm publish`,
     )
     .action(async (options) => (await import("./commands/ask")).ask(options));
-}
 
-function parseSeconds(text: string): number {
-  if (Number.isFinite(Number(text)) && Number(text) > 0) return Number(text);
-  throw new InvalidArgumentError("Give a number of seconds above 0.");
+  registerExecCommand(program);
 }
 
 const listOf = (choices: string[]) => (text: string) => {

@@ -26,6 +26,13 @@ const agentBundle = {
   work: async () => (await import("./build-agent.mjs")).buildAgent(),
 };
 
+const sdk = {
+  title: "Building the SDK",
+  inputs: [...COMMON_INPUTS, "agent", "scripts/build-sdk.mjs"],
+  output: "dist/sdk",
+  work: async () => (await import("./build-sdk.mjs")).buildSdk(),
+};
+
 const pages = {
   title: "Building the pages (the slowest step)",
   inputs: [
@@ -43,7 +50,7 @@ const pages = {
 
 /** Builds whatever is missing or out of date. */
 export async function build({ withPages = true } = {}) {
-  for (const target of [databaseClient, commandLine, agentBundle]) await make(target);
+  for (const target of [databaseClient, commandLine, agentBundle, sdk]) await make(target);
   if (withPages) await make(pages);
 }
 

@@ -15,6 +15,7 @@ const NEEDS = [
   { apt: "tmux", brew: "tmux", find: () => isOnPath("tmux") },
   { apt: "git", brew: "git", find: () => isOnPath("git") },
   { apt: "curl", brew: "curl", find: () => isOnPath("curl") },
+  { apt: "jq", brew: "jq", find: () => isOnPath("jq") },
   { apt: "procps", find: () => isOnPath("ps") },
   { apt: "bubblewrap", find: () => isOnPath("bwrap") },
 ];

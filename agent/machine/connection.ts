@@ -36,13 +36,14 @@ export function parseToken(text: string): string {
 }
 
 /** For commands and scripts. Hooks never read the environment, which a repository's settings can change. */
-export function connectionFromEnvironment(): Connection {
-  const { COUNTERSIGN_URL, COUNTERSIGN_TOKEN } = process.env;
-  const named = COUNTERSIGN_URL ? parseServerUrl(COUNTERSIGN_URL) : undefined;
+export function connectionFromEnvironment(given: Partial<Endpoint> = {}): Connection {
+  const { url: statedUrl = process.env.COUNTERSIGN_URL, token: statedToken = process.env.COUNTERSIGN_TOKEN } =
+    given;
+  const named = statedUrl ? parseServerUrl(statedUrl) : undefined;
   // A saved token goes only to the server that issued it.
   const saved = savedConnections().find((connection) => !named || connection.url === named);
   const url = named ?? saved?.url;
-  const token = COUNTERSIGN_TOKEN ? parseToken(COUNTERSIGN_TOKEN) : saved?.token;
+  const token = statedToken ? parseToken(statedToken) : saved?.token;
   if (url && token) return { ...saved, url, token };
   throw new Error("Not connected. Set COUNTERSIGN_URL and COUNTERSIGN_TOKEN, or run `countersign connect`.");
 }

@@ -1,0 +1,195 @@
+import { v7 as uuid } from "uuid";
+import { type Action, editedPaths } from "@/core/action/action";
+import { findRisks } from "@/core/risk/findings";
+import { failureExcerpt, isBlock } from "@/core/runner/block";
+import { asksAfterBlock, planFor, type Where } from "@/core/runner/plan";
+import { duringOutage, mustStayInside, type Terms, termsOf } from "@/core/runner/terms";
+import type { Submission } from "@/core/wire/submission";
+import { Client } from "../client/client";
+import { isOutage } from "../client/failure";
+import { withFileTexts } from "../hook/file-texts";
+import { obtainAnswer, unreachableMessage } from "../sdk/answer";
+import type { Refusal, Run } from "../sdk/types";
+import { describeJob, environmentFor, type Job, type Runner } from "./job";
+import { applyPatch } from "./patch";
+import { type Exit, type Invocation, type Launcher, runProcess, unsandboxed } from "./process";
+import { boundsOf, mayWrite } from "./sandbox/bounds";
+import { NoSandbox } from "./sandbox/no-sandbox";
+import { withSandbox } from "./sandbox/sandbox";
+import { type Standing, standingOf } from "./standing";
+
+const SILENCE_MS = 15_000;
+
+export type Attempt = Omit<Run, "stdout" | "stderr" | "truncated">;
+type NotRun = { status: Refusal | "no-sandbox"; message: string; attempt?: Attempt };
+export type Outcome = ({ status: "ran" } & Attempt) | NotRun;
+
+const PROBE: Invocation = {
+  command: ["/bin/sh", "-c", ":"],
+  cwd: "/",
+  env: {},
+  streams: { feed: (stdin) => stdin.end() },
+};
+const CANCELLED: NotRun = { status: "withdrawn", message: "It was cancelled before it ran." };
+
+/** One command's way from the gate to its end. */
+class Execution {
+  private readonly client: Client;
+  private readonly call: Submission;
+  private readonly action: Action;
+  private readonly cwd: string;
+
+  constructor(
+    private readonly runner: Runner,
+    private readonly job: Job,
+  ) {
+    this.client = new Client(runner.connection);
+    ({ call: this.call, action: this.action, cwd: this.cwd } = describeJob(runner, job));
+  }
+
+  async start(): Promise<Outcome> {
+    if (this.job.signal?.aborted) return CANCELLED;
+    const standing = await standingOf(this.client, this.call, this.action);
+    if (!("rules" in standing)) return { status: "unreachable", message: standing.outage };
+    const outcome = await this.follow(standing).catch((error): NotRun => {
+      if (error instanceof NoSandbox) return { status: "no-sandbox", message: error.message };
+      throw error;
+    });
+    if (!standing.outage) await this.reportEnd(outcome.status === "ran");
+    return outcome;
+  }
+
+  private async follow({ rules, ruling, gate, outage }: Standing): Promise<Outcome> {
+    const { job, action } = this;
+    const stated = termsOf(rules.settings, job);
+    const terms = outage ? duringOutage(stated) : stated;
+    const bounds = boundsOf(terms.sandbox, this.call);
+    const fits = action.kind === "edit" && editedPaths(action).every((path) => mayWrite(bounds, path));
+    const plan = planFor(terms, {
+      gate,
+      allowedByRules: ruling.rule === "allow" && ruling.asking === "allow",
+      danger: findRisks(this.call, action).find(({ severity }) => severity === "serious")?.text,
+      escalates: job.escalate !== undefined,
+      patch: action.kind !== "edit" ? undefined : fits ? "inside" : "outside",
+      online: !outage,
+    });
+
+    if (plan.approval === "forbidden") return { status: "denied", message: plan.reason };
+    if (outage && gate === "deny") return { status: "denied", message: ruling.cause.explanation };
+    if (outage && (plan.approval !== "skip" || plan.where === "outside")) {
+      return { status: "unreachable", message: `It needs approval, and ${outage}` };
+    }
+    if (outage) job.notify?.(`${outage}. The team's cached rules apply.`);
+    if (job.escalate && mustStayInside(terms)) {
+      job.notify?.("The policy keeps some paths unreadable, so the command stays in the sandbox.");
+    }
+
+    const approve = () => this.ask(this.request(plan.where), terms);
+    // Only a change of policy since the gate could allow this.
+    if (gate === "deny") return (await approve()) ?? { status: "denied", message: ruling.cause.explanation };
+    if (plan.where === "outside") {
+      const refusal = await (plan.approval === "skip" ? this.recordFullAccess(terms) : approve());
+      return refusal ?? this.runOutside();
+    }
+    if (plan.approval === "skip") return this.runInside(terms);
+    // Nobody is asked about a command that could not run.
+    await this.inSandbox(terms, (launcher) => runProcess(launcher, PROBE));
+    return (await approve()) ?? this.runInside(terms);
+  }
+
+  /** The bounds are found afresh, since files come and go while a request waits. */
+  private inSandbox<Result>(terms: Terms, work: (launcher: Launcher) => Promise<Result>): Promise<Result> {
+    const bounds = boundsOf(terms.sandbox, this.call);
+    return withSandbox({ bounds, entryFile: this.runner.entryFile, notify: this.job.notify }, work);
+  }
+
+  private async runInside(terms: Terms): Promise<Outcome> {
+    const { job } = this;
+    const mayRetry = asksAfterBlock(terms) && this.action.kind !== "edit";
+    const first = await this.inSandbox(terms, (launcher) => this.run(launcher, mayRetry));
+    if ("status" in first) return first;
+    const { output, ...ending } = first;
+    const attempt = { ...ending, sandboxed: true, blocked: isBlock(ending, output) };
+    const retries = attempt.blocked && mayRetry && !job.signal?.aborted && (job.canRepeat?.() ?? true);
+    if (!retries) return { status: "ran", ...attempt };
+
+    job.notify?.("The sandbox blocked it. Asking to run it again outside.");
+    const refusal = await this.ask(this.retryRequest(first), terms);
+    return refusal ? { ...refusal, attempt } : this.runOutside();
+  }
+
+  private request(where: Where): Submission {
+    return withFileTexts({ ...this.call, facts: { ...this.call.facts, leavesSandbox: where === "outside" } });
+  }
+
+  private retryRequest({ exitCode, signal, output }: Exit): Submission {
+    const failure = { exit_code: exitCode, signal, output: failureExcerpt(output) };
+    return {
+      ...this.request("outside"),
+      id: uuid(),
+      input: { ...this.call.input, sandbox_failure: failure },
+      reason: "The sandbox blocked this command. Run it again outside the sandbox?",
+    };
+  }
+
+  /** Gives nothing when the request is allowed. */
+  private async ask(request: Submission, { mayAsk }: Terms): Promise<NotRun | undefined> {
+    const { signal, onPending } = this.job;
+    // The policy can change between the gate and the request, and make one wait that the rules would have ended.
+    const cannotWait = new AbortController();
+    const answer = await obtainAnswer(
+      new Client(this.runner.connection, { silenceMs: SILENCE_MS }),
+      request,
+      {
+        signal: AbortSignal.any([cannotWait.signal, ...(signal ? [signal] : [])]),
+        onPending: mayAsk ? onPending : () => cannotWait.abort(),
+        resendSeconds: this.runner.resendSeconds,
+      },
+    );
+    return answer.allowed ? undefined : { status: answer.status, message: answer.message };
+  }
+
+  /** Under `danger-full-access` the gate passes the call, and keeps it as a request because it has no sandbox. */
+  private async recordFullAccess(terms: Terms): Promise<NotRun | undefined> {
+    const outside = this.request("outside");
+    const request = { ...outside, facts: { ...outside.facts, agentMode: terms.sandbox.mode } };
+    try {
+      return (await this.client.gate(request)).verdict === "pass" ? undefined : this.ask(request, terms);
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      return { status: "unreachable", message: unreachableMessage(this.client, error) };
+    }
+  }
+
+  private async runOutside(): Promise<Outcome> {
+    const exit = await this.run(unsandboxed, false);
+    if ("status" in exit) return exit;
+    return { status: "ran", exitCode: exit.exitCode, signal: exit.signal, sandboxed: false, blocked: false };
+  }
+
+  private async run(launcher: Launcher, mayRetry: boolean): Promise<Exit | NotRun> {
+    const { job, action, cwd } = this;
+    if (job.signal?.aborted) return CANCELLED;
+    const env = environmentFor(this.runner, job);
+    const invocation = {
+      command: job.command,
+      cwd,
+      env,
+      streams: job.streams(mayRetry),
+      onStart: job.onStart,
+    };
+    return action.kind === "edit"
+      ? applyPatch(launcher, action.changes, invocation)
+      : runProcess(launcher, invocation);
+  }
+
+  private async reportEnd(ran: boolean): Promise<void> {
+    const { id, ...session } = this.runner.session;
+    const event = { type: "call-ended", callId: this.call.callId ?? this.call.id, ran } as const;
+    await this.client.report(id, { session, events: [event] }).catch(() => {}); // Only the timeline misses it.
+  }
+}
+
+/** Decides on a command, and runs it where it may run. Rejects for a bad job or a refused token. */
+export const execute = async (runner: Runner, job: Job): Promise<Outcome> =>
+  new Execution(runner, job).start();

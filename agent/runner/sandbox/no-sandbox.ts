@@ -1,0 +1,5 @@
+/** No sandbox could be set up, so nothing ran. The message says what to do about it. */
+export class NoSandbox extends Error {}
+
+export const INSTALL_ADVICE =
+  "Install bubblewrap (apt-get install bubblewrap, or dnf install bubblewrap), and let it create user namespaces.";

@@ -1,0 +1,52 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, lstatSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { attempt, namesIn, readJson, writeJson } from "../../machine/files";
+import { countersignHome } from "../../machine/home";
+import { realPathOf } from "../../machine/real-path";
+import { type Bounds, isWithinAny } from "./bounds";
+
+// On Linux, a protected path that does not exist gets an empty placeholder to mount over. Removing one lifts the
+// protection in every sandbox that mounted it, so it stays until the last sandbox that could write there has ended.
+
+interface Lease {
+  /** Absent once its sandbox has ended. */
+  pid?: number;
+  writable: string[];
+  placeholders: string[];
+}
+
+const isLive = ({ pid }: Lease) => pid !== undefined && attempt(() => process.kill(pid, 0)) === true;
+
+const firstMissing = (path: string): string =>
+  existsSync(dirname(path)) ? path : firstMissing(dirname(path));
+
+function removeIfEmpty(path: string): void {
+  const entry = lstatSync(path);
+  if (entry.isDirectory()) rmdirSync(path);
+  else if (entry.isFile() && entry.size === 0) rmSync(path);
+}
+
+/** Call before the sandbox is set up, and call the result after it has ended. */
+export function leasePlaceholders(bounds: Bounds): () => void {
+  const folder = join(countersignHome(), "sandboxes");
+  const ownFile = join(folder, `${randomUUID()}.json`);
+  const missing = bounds.protected.map((path) => realPathOf(path)).filter((path) => !existsSync(path));
+  const own: Lease = { writable: bounds.writable, placeholders: [...new Set(missing.map(firstMissing))] };
+  attempt(() => writeJson(ownFile, { ...own, pid: process.pid }));
+
+  return () => {
+    attempt(() => writeJson(ownFile, own));
+    const leases = new Map([[ownFile, own]]);
+    for (const file of namesIn(folder).map((name) => join(folder, name))) {
+      const lease = readJson<Lease>(file);
+      if (lease) leases.set(file, lease);
+    }
+    const inUse = [...leases.values()].filter(isLive).flatMap(({ writable }) => writable);
+    for (const [file, lease] of leases) {
+      if (isLive(lease) || lease.placeholders.some((path) => isWithinAny(path, inUse))) continue;
+      for (const path of lease.placeholders) attempt(() => removeIfEmpty(path));
+      attempt(() => rmSync(file));
+    }
+  };
+}

@@ -1,0 +1,79 @@
+import { abridge } from "@/core/action/abridge";
+import type { Action } from "@/core/action/action";
+import { compileRules, type Rules } from "@/core/rules/compile";
+import { evaluate } from "@/core/rules/evaluate";
+import type { Ruling } from "@/core/rules/ruling";
+import type { Submission } from "@/core/wire/submission";
+import { adapters } from "../adapters";
+import type { Client } from "../client/client";
+import { isCallFailure, isOutage } from "../client/failure";
+import { RuleCache } from "../hook/rule-cache";
+import { digestOf } from "../hook/session";
+import { readConnection } from "../machine/connection";
+import { unreachableMessage } from "../sdk/answer";
+
+/** Where a call stands with the team's policy. */
+export interface Standing {
+  rules: Rules;
+  ruling: Ruling;
+  gate: Ruling["gate"];
+  /** Set when the server is away, and all of this comes from the cached rules. */
+  outage?: string;
+}
+
+/** The copy that `connect` keeps for this token, or else one of its own. */
+function cacheFor({ endpoint: { url, token } }: Client, repository?: string): RuleCache {
+  const connected = adapters.find(({ name }) => {
+    const saved = readConnection(name);
+    return saved?.url === url && saved.token === token;
+  });
+  return new RuleCache(connected?.name ?? `exec-${digestOf([url, token])}`, repository);
+}
+
+/** Where the home folder cannot be written, as in many containers, the rules are fetched for this call alone. */
+async function refresh(cache: RuleCache, client: Client, repository = "") {
+  try {
+    await cache.refresh(client);
+    return cache.read();
+  } catch (error) {
+    if (isCallFailure(error)) throw error;
+    return (await client.call(`/agent/rules?${new URLSearchParams({ repository })}`)) as ReturnType<
+      RuleCache["read"]
+    >;
+  }
+}
+
+/** Takes a call through the gate. Gives only `outage` where the server is away and no rules are cached. */
+export async function standingOf(
+  client: Client,
+  call: Submission,
+  action: Action,
+): Promise<Standing | { outage: string }> {
+  const cache = cacheFor(client, call.session.repository);
+  let gate: Ruling["gate"] | undefined;
+  let fetched: ReturnType<RuleCache["read"]>;
+  let outage = "";
+  try {
+    const input = abridge(call.tool, call.input);
+    const { verdict, rulesTag } = await client.gate({
+      ...call,
+      input,
+      facts: { ...call.facts, abridged: true },
+    });
+    gate = verdict;
+    if (cache.tag() !== rulesTag || !cache.read())
+      fetched = await refresh(cache, client, call.session.repository);
+  } catch (error) {
+    if (!isOutage(error)) throw error;
+    outage = unreachableMessage(client, error);
+    // The server has objected, and an older copy of the rules must not overrule it.
+    if (gate === "deny" || gate === "hold") return { outage };
+  }
+
+  const cached = fetched ?? cache.read();
+  if (!cached) return { outage: `${outage}. This machine has no copy of the team's rules.` };
+  const rules = compileRules(cached.layers, cached.machine);
+  const ruling = evaluate(rules, call, action, "asking");
+  gate ??= rules.settings.observe ? "pass" : ruling.gate;
+  return { rules, ruling, gate, outage: outage || undefined };
+}

@@ -1,0 +1,53 @@
+import { type Command, Option } from "commander";
+import { APPROVAL_POLICIES, SANDBOX_MODES } from "@/core/policy/choices";
+import { parseSeconds } from "./arguments";
+
+const HELP = `
+Exit codes:
+  The command's own, or else 203 denied, 204 stopped, 205 expired, 206 withdrawn, 207 server unreachable,
+  208 no sandbox, 201 any other failure of Countersign
+
+Examples:
+  countersign exec -- npm test
+  countersign exec --escalate --justification "Needs the registry" -- npm install`;
+
+export function registerExecCommand(program: Command): void {
+  program
+    .command("exec")
+    .description("run a command under the team's approval policy and sandbox")
+    .usage("[options] -- <command...>")
+    .argument("<command...>", "a program and its arguments; no shell reads them")
+    .option("--escalate", "ask to run outside the sandbox")
+    .option("--justification <text>", "with --escalate: why, for the reviewer")
+    .addOption(
+      new Option("--approval-policy <policy>", "tighten the team's policy").choices(APPROVAL_POLICIES),
+    )
+    .addOption(new Option("--sandbox <mode>", "tighten the team's sandbox").choices(SANDBOX_MODES))
+    .option(
+      "--deny-read <path>",
+      "also keep this unreadable; may be repeated",
+      (path, paths: string[] = []) => [...paths, path],
+    )
+    .option(
+      "--timeout <seconds>",
+      "wait this long for a decision (default: the policy's deadline)",
+      parseSeconds,
+    )
+    .addOption(
+      new Option("--session <id>", "groups commands (default: one session for each folder)").env(
+        "COUNTERSIGN_SESSION",
+      ),
+    )
+    .option("--outcome-file <path>", "write what happened there, as JSON")
+    .addHelpText("after", HELP)
+    .action(async (command: string[], options, self: Command) => {
+      // Without the dashes, an option meant for the command could be taken for one of these.
+      if (process.argv.indexOf("--") !== process.argv.length - command.length - 1) {
+        self.error("error: put -- before the command, as in: countersign exec -- npm test");
+      }
+      if (Boolean(options.escalate) !== Boolean(options.justification?.trim())) {
+        self.error("error: --escalate and --justification TEXT go together");
+      }
+      await (await import("./commands/exec")).exec(command, options);
+    });
+}
