@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
+import { test as withoutServer } from "@playwright/test";
 import { joinAs } from "./support/people";
 import { expect, test } from "./support/server";
 
@@ -36,7 +37,7 @@ const pages = {
   "/settings/people/[id]": ["auditor", "admin"],
 };
 
-test("the table names every page", () => {
+withoutServer("the table names every page", () => {
   const files = readdirSync("app", { recursive: true, encoding: "utf8" }).filter(
     (file) => file.endsWith("page.tsx") && !file.endsWith("-page.tsx"),
   );

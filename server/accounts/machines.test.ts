@@ -52,7 +52,7 @@ test.each([
   ["revoked", (id) => asAdmin("DELETE", `/tokens/${id}`)],
   [
     "expired",
-    (id) => asAdmin("PATCH", `/tokens/${id}`, { expiresAt: new Date(Date.now() + 2000).toISOString() }),
+    (id) => server.service.database.prisma.token.update({ where: { id }, data: { expiresAt: new Date() } }),
   ],
 ])("a token that is %s loses its socket and its waiting call on every server", async (fate, end) => {
   const peer = await startTestServer({ sharing: server });
@@ -75,6 +75,12 @@ test("rotation keeps the lifetime, and the old token for as long as asked", asyn
   expect(await Promise.all([old, next, last].map(({ token }) => statusOf(server, token)))).toEqual([
     200, 401, 200,
   ]);
+});
+
+test("a token can be given an expiry later", async () => {
+  const { id } = await addMachine("expiring");
+  await asAdmin("PATCH", `/tokens/${id}`, { expiresAt: "2999-01-01T01:00:00+01:00" });
+  expect((await inFleet("expiring")).tokens).toMatchObject([{ expiresAt: "2999-01-01T00:00:00.000Z" }]);
 });
 
 test("a person's token cannot renew itself, and nobody else can renew it", async () => {

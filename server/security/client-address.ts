@@ -2,7 +2,7 @@ import ipaddr from "ipaddr.js";
 import type { Config } from "@/server/config";
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
-export type AddressFinder = (peer: string | undefined, forwardedFor: string | null) => string;
+type AddressFinder = (peer: string | undefined, forwardedFor: string | null) => string;
 
 const SETTING = "COUNTERSIGN_TRUSTED_PROXIES";
 const SUBSCRIBER_PREFIX = 64;

@@ -39,8 +39,8 @@ export default async function PersonPage({ params }: { params: Promise<{ id: str
             <RoleBadge of={member} /> {describeMember(member, teams.length > 1)}
           </span>
         }
-        actions={editable && actions}
       />
+      {editable && <div className="flex flex-wrap gap-2 px-1 md:px-0">{actions}</div>}
       <Section title="Machines" description={machines.length === 0 && "None."}>
         {machines.length > 0 && (
           <List>
