@@ -25,6 +25,7 @@ const pages = {
   "/policy": PEOPLE,
   "/policy/history": PEOPLE,
   "/policy/observed": PEOPLE,
+  "/policy/suggestions": PEOPLE,
   "/guardian": PEOPLE,
   "/audit": PEOPLE,
   "/audit/requests/[id]": THE_TEAM,

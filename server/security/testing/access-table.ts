@@ -20,7 +20,7 @@ const table = [
     GET /cards, GET /cards/:id, GET /cards/:id/content, POST /cards/:id/content,
     GET /sessions, GET /machines/:machineId/sessions/:id, GET /audit/search, GET /audit/requests/:id,
     GET /policy, GET /policy/layers, GET /policy/document, GET /policy/versions, GET /policy/observed,
-    POST /policy/check, POST /policy/test, GET /teams, GET /machines,
+    POST /policy/check, POST /policy/test, POST /policy/suggestions, GET /teams, GET /machines,
     GET /account, PUT /account/password, DELETE /account/other-browsers, POST /auth/sign-out,
     POST /account/passkeys/challenge, POST /account/passkeys, DELETE /account/passkeys/:id,
     POST /account/tokens, POST /tokens/:id/rotation, PATCH /tokens/:id, DELETE /tokens/:id,
@@ -46,6 +46,7 @@ const table = [
   [
     ["admin"],
     `PUT /policy, PUT /policy/document, POST /policy/import, POST /hooks/secret, POST /guardian/test, POST /audit/requests/:id/erasure,
+    POST /policy/backtest, POST /policy/allow-rules,
     POST /invitations, DELETE /invitations/:id, PATCH /people/:id, DELETE /people/:id, POST /people/:id/recovery,
     POST /teams, PATCH /teams/:id, DELETE /teams/:id, POST /machines, PATCH /machines/:id,
     POST /notifications/channels/webhook, PUT /notifications/routing`,
