@@ -67,13 +67,11 @@ test("a passkey rule takes a signature, and an admin can break the glass", async
   await page.goto(`${origin}/requests/${signed}`);
   await button(page, "Allow").click();
   await expect(page.getByText("This rule needs a passkey")).toBeVisible();
-  await page.goto(`${origin}/account`);
-  await Promise.all([
-    page.waitForResponse(
-      (response) => response.url().endsWith("/passkeys") && response.request().method() === "POST",
-    ),
-    button(page, "Add a passkey").click(),
-  ]);
+  await page.goto(`${origin}/settings/account`);
+  await button(page, "Add a passkey").click();
+  await page.getByLabel("Name").last().fill("Phone");
+  await button(page, "Continue").click();
+  await expect(page.getByRole("listitem").filter({ hasText: "Phone" })).toBeVisible();
   await page.goto(origin);
   await allow(page, "make sign");
   expect(await team.ended(signed)).toMatchObject({ status: "allowed", approvedBy: ["Team lead"] });

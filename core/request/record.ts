@@ -1,3 +1,4 @@
+import { isoTime } from "@/core/iso-time";
 import type { ReviewRequirement } from "@/core/rules/ruling";
 import type { Decider, Request, Status, Step, WithdrawalCause } from "@/core/wire/request";
 import type { Moment, Submission } from "@/core/wire/submission";
@@ -68,16 +69,17 @@ export function toRequest(record: RequestRecord): Request {
     approvedBy: progress.votes?.map((vote) => vote.name),
     erased: record.salt === null || undefined,
     trace: progress.trace,
-    createdAt: record.createdAt.toISOString(),
-    deadline: record.deadline.toISOString(),
-    endedAt: record.endedAt?.toISOString(),
+    createdAt: isoTime(record.createdAt),
+    deadline: isoTime(record.deadline),
+    endedAt: record.endedAt && isoTime(record.endedAt),
     deliveredAt: record.deliveredAt?.toISOString(),
     ranAt: record.ranAt?.toISOString(),
   };
 }
 
 /** As the agent that asked sees it. */
-export const toOwnRequest = (record: RequestRecord): Request => ({
-  ...toRequest(record),
-  updatedInput: record.progress.secretInput ?? record.progress.updatedInput,
-});
+export function toOwnRequest(record: RequestRecord): Request {
+  const request = toRequest(record);
+  request.updatedInput = record.progress.secretInput ?? request.updatedInput;
+  return request;
+}

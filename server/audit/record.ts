@@ -1,8 +1,11 @@
+import { isoTime } from "@/core/iso-time";
 import { type AuditEntry, actorOf } from "@/core/wire/audit-entry";
 import type { Transaction } from "@/server/database/client";
 
-export const entryBody = (entry: Omit<AuditEntry, "at">, at: Date): string =>
-  JSON.stringify({ at: at.toISOString(), ...entry, actor: actorOf(entry.actor) });
+export const entryBody = (
+  { type, actor, requestId, teamId, data }: Omit<AuditEntry, "at">,
+  at: Date,
+): string => JSON.stringify({ at: isoTime(at), type, actor: actorOf(actor), requestId, teamId, data });
 
 /**
  * Adds an entry that commits with the rest of the transaction, or not at all.

@@ -17,19 +17,34 @@ import type { Judgement, Subject } from "./judge";
 import { insertRequest } from "./sql/insert-requests";
 import { loadRequest } from "./sql/load-requests";
 
-function newRecord(subject: Subject, { rules, ruling }: Judgement, salt: string): RequestRecord {
-  const { id, timeoutSeconds = Number.POSITIVE_INFINITY } = subject.submission;
+/** It has every key that a decision sets: V8 is slow to add keys to a copy. */
+function newRecord(
+  { machine, teamId, submission, moment }: Subject,
+  { rules, ruling }: Judgement,
+  salt: string,
+): RequestRecord {
+  const { id, timeoutSeconds = Number.POSITIVE_INFINITY } = submission;
   const createdAt = new Date();
   const seconds = Math.min(timeoutSeconds, rules.settings.deadlineSeconds);
   return {
-    ...subject,
+    machine,
+    teamId,
+    submission,
+    moment,
     id,
     revision: 0,
     salt,
     status: "pending",
-    progress: { trace: [], reviews: ruling.reviews.length > 0 ? ruling.reviews : undefined },
+    progress: {
+      trace: [],
+      reviews: ruling.reviews.length > 0 ? ruling.reviews : undefined,
+      waitingFor: undefined,
+      message: undefined,
+      decidedBy: undefined,
+    },
     createdAt,
     deadline: new Date(createdAt.getTime() + seconds * 1000),
+    endedAt: undefined,
   };
 }
 

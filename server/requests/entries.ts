@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { changeOf, wordsOf } from "@/core/audit/request-entry";
+import { isoTime } from "@/core/iso-time";
 import type { RequestRecord } from "@/core/request/record";
 import type { Actor } from "@/core/wire/audit-entry";
 import { entryBody } from "@/server/audit/record";
@@ -15,7 +16,7 @@ export function submittedEntry(record: RequestRecord, salt: string, content: str
     tool: submission.tool,
     moment,
     digest: saltedDigest(salt, content),
-    deadline,
+    deadline: isoTime(deadline),
     reviews: progress.reviews,
   };
   const actor: Actor = { kind: "machine", id: machine.id, name: machine.name };
@@ -43,7 +44,7 @@ export function changeEntry(
   const digest = words && salt ? saltedDigest(salt, words) : undefined;
   const votes = verb === "ended" ? progress.votes : undefined;
   return entryBody(
-    { type, actor, requestId: id, teamId, data: { ...change, digest, votes, ...details } },
+    { type, actor, requestId: id, teamId, data: Object.assign(change, { digest, votes }, details) },
     at,
   );
 }

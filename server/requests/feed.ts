@@ -20,6 +20,10 @@ const feedOf = perService(() => ({
 const isNews = (service: Service, id: string, revision: number) =>
   (feedOf(service).published.get(id) ?? -1) < revision;
 
+/** Whether listeners have already been told of a later revision. */
+export const isOutdated = (service: Service, { id, revision }: RequestRecord): boolean =>
+  !isNews(service, id, revision + 1);
+
 /** Tells this server's listeners of a change. Call it only once the change is committed. */
 export function publish(service: Service, record: RequestRecord): void {
   if (!isNews(service, record.id, record.revision)) return;

@@ -6,7 +6,8 @@ import { Submission } from "@/core/wire/submission";
 import { refuseDeepNesting } from "@/server/http/json";
 import { problemOf } from "@/server/http/problems";
 import { noteDelivery } from "@/server/requests/delivery";
-import { watchRequest } from "@/server/requests/feed";
+import { isOutdated, watchRequest } from "@/server/requests/feed";
+import { findRequest } from "@/server/requests/find";
 import { submit } from "@/server/requests/submit";
 import { hasEnded } from "@/server/requests/wait";
 import type { Service, Stop } from "@/server/service";
@@ -32,22 +33,14 @@ function serveAgent(service: Service, socket: Socket): void {
 
   async function receive(message: unknown, acknowledge: Acknowledge) {
     refuseDeepNesting(message);
-    const submission = parseOrRefuse(Submission, message);
-    // Watching starts first: the request may end between being read and being acknowledged.
-    let news: RequestRecord | undefined;
-    const unwatch = watchRequest(service, submission.id, (record) => {
-      news = record;
-    });
-    try {
-      const record = await submit(service, caller, submission);
-      const latest = news && news.revision > record.revision ? news : record;
-      acknowledge(toOwnRequest(latest));
-      if (!socket.connected) return;
-      if (hasEnded(latest)) noteDelivery(service, latest);
-      else if (!awaited.has(latest.id)) awaited.set(latest.id, watchRequest(service, latest.id, resolve));
-    } finally {
-      unwatch();
-    }
+    let record = await submit(service, caller, parseOrRefuse(Submission, message));
+    // It may have ended since it was read. From the last check to the watch, nothing else can run.
+    while (!hasEnded(record) && isOutdated(service, record))
+      record = await findRequest(service, await caller(), record.id);
+    acknowledge(toOwnRequest(record));
+    if (!socket.connected) return;
+    if (hasEnded(record)) noteDelivery(service, record);
+    else if (!awaited.has(record.id)) awaited.set(record.id, watchRequest(service, record.id, resolve));
   }
 
   socket.on("request", (...received: unknown[]) => {

@@ -1,3 +1,4 @@
+import { isoTime } from "@/core/iso-time";
 import type { RequestRecord } from "@/core/request/record";
 import { oldestEpoch } from "@/server/audit/epoch";
 import { jsonLines } from "@/server/database/columns";
@@ -49,8 +50,8 @@ const columnsOf = ({ record }: Arrival) => ({
   gate: record.moment === "gate",
   salt: record.salt,
   status: record.status,
-  created: record.createdAt,
-  deadline: record.deadline,
+  created: isoTime(record.createdAt),
+  deadline: isoTime(record.deadline),
   leased: record.progress.waitingFor === "automation",
 });
 
