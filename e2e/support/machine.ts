@@ -12,6 +12,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { expect } from "@playwright/test";
 import { packageRoot } from "@/server/package-root";
 import { countersignPath } from "./server";
 
@@ -73,7 +74,8 @@ export function createMachine() {
           if (pid) process.kill(-pid, "SIGKILL");
         } catch {} // It ended by itself meanwhile.
       }
-      rmSync(root, { recursive: true, force: true, maxRetries: 10 });
+      // An agent whose terminal was closed writes its last files while it exits.
+      await expect(() => rmSync(root, { recursive: true, force: true })).toPass({ timeout: 30_000 });
     },
   };
   return machine;
