@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import AxeBuilder from "@axe-core/playwright";
 import { assessment, guardianEnv, providers } from "@/server/guardian/testing/providers";
 import { startReceiver } from "@/server/testing/receiver";
+import { expectSound } from "./support/appearance";
 import { sampleMachine } from "./support/inbox";
 import { joinAs } from "./support/people";
 import { command } from "./support/sample-requests";
@@ -29,8 +29,7 @@ test("an admin tests the guardian, reads a denial and overrides it", async ({ pa
   await page.goto("/guardian");
   await page.getByRole("button", { name: "Test the connection" }).click();
   await expect(page.getByText("It answered in")).toBeVisible();
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
-  await page.screenshot({ path: testInfo.outputPath("guardian.png") });
+  await expectSound(page, testInfo, "guardian");
   await page.getByRole("link", { name: "make deploy" }).click();
   await page.getByRole("button", { name: "Override the guardian" }).click();
   await expect(page.getByText("Team lead overrode the guardian")).toBeVisible();

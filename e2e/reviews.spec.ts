@@ -1,6 +1,6 @@
 import { expect, test } from "./support/agents";
 import { installClaude } from "./support/claude";
-import { anotherPerson, joinAs } from "./support/people";
+import { addAuthenticator, anotherPerson, joinAs } from "./support/people";
 import { allow, findCard } from "./support/reviewer";
 import { command } from "./support/sample-requests";
 import { openTerminal } from "./support/terminal";
@@ -44,17 +44,7 @@ test("a passkey rule takes a signature, and an admin can break the glass", async
   // Browsers bind passkeys to a name, never to an address.
   const origin = server.url.replace("127.0.0.1", "localhost");
   await joinAs(page, server, { role: "admin" }, origin);
-  const devTools = await page.context().newCDPSession(page);
-  await devTools.send("WebAuthn.enable");
-  await devTools.send("WebAuthn.addVirtualAuthenticator", {
-    options: {
-      protocol: "ctap2",
-      transport: "internal",
-      hasResidentKey: true,
-      hasUserVerification: true,
-      isUserVerified: true,
-    },
-  });
+  await addAuthenticator(page);
   await team.setPolicy({
     reviews: [
       { match: ["Bash(make sign)"], approvals: 1, passkey: true },

@@ -1,4 +1,4 @@
-import AxeBuilder from "@axe-core/playwright";
+import { expectSound } from "./support/appearance";
 import { expect, test } from "./support/inbox";
 import { findCard } from "./support/reviewer";
 import { claude, command } from "./support/sample-requests";
@@ -54,12 +54,7 @@ test("a session appears live, shows what it can do, and can be paused and have i
   await button(page, "Pause now").click();
   await expect(page.getByText("Team lead paused this session")).toBeVisible();
   expect(await gate("ls")).toBe("hold");
-  for (const width of [390, 1280]) {
-    await page.setViewportSize({ width, height: 844 });
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-    expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
-    await page.screenshot({ path: testInfo.outputPath(`session-${width}.png`), fullPage: true });
-  }
+  await expectSound(page, testInfo, "session");
 
   await button(page, "Resume").click();
   await expect(button(page, "Resume")).toHaveCount(0);

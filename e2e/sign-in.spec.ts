@@ -1,4 +1,4 @@
-import { completeSetup, joinAs, signIn } from "./support/people";
+import { addAuthenticator, completeSetup, joinAs, signIn } from "./support/people";
 import { expect, test } from "./support/server";
 
 test("the setup link makes the first admin once, who then signs in and pairs a machine", async ({
@@ -36,17 +36,7 @@ test("the setup link makes the first admin once, who then signs in and pairs a m
 
 test("a passkey signs its holder in until it is removed", async ({ page, server }) => {
   const origin = server.url.replace("127.0.0.1", "localhost");
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send("WebAuthn.enable");
-  await devtools.send("WebAuthn.addVirtualAuthenticator", {
-    options: {
-      protocol: "ctap2",
-      transport: "internal",
-      hasResidentKey: true,
-      hasUserVerification: true,
-      isUserVerified: true,
-    },
-  });
+  await addAuthenticator(page);
   const press = (name: string) => page.getByRole("button", { name, exact: true }).last().click();
 
   await joinAs(page, server, {}, origin);

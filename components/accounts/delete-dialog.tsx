@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { api } from "@/components/api";
-import { ActionDialog } from "./action-dialog";
+import { ActionDialog } from "@/components/ui/action-dialog";
 
 interface Props {
   /** Such as "Revoke". */

@@ -1,9 +1,9 @@
 "use client";
 
 import { api } from "@/components/api";
+import { ActionDialog } from "@/components/ui/action-dialog";
 import { Field, Input, Select } from "@/components/ui/field";
 import type { FleetMachine, IssuedToken } from "@/core/wire/accounts";
-import { ActionDialog } from "./action-dialog";
 import { showMachineToken } from "./shown-once";
 import { ExpiryField, expiryIn } from "./tokens";
 

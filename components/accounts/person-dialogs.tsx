@@ -1,9 +1,9 @@
 "use client";
 
 import { api } from "@/components/api";
+import { ActionDialog } from "@/components/ui/action-dialog";
 import { Checkbox, Field, Input, Select } from "@/components/ui/field";
 import type { InvitationLink, Member, Team } from "@/core/wire/accounts";
-import { ActionDialog } from "./action-dialog";
 import { showLink } from "./shown-once";
 
 function AccessFields({ teams, member }: { teams: Team[]; member?: Member }) {

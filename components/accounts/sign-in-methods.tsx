@@ -3,15 +3,15 @@
 import { api } from "@/components/api";
 import { NewPasswordField } from "@/components/sign-in/fields";
 import { addPasskey, usePasskeysWorkHere } from "@/components/sign-in/passkeys";
-import { useHydrated } from "@/components/sign-in/use-hydrated";
+import { ActionDialog } from "@/components/ui/action-dialog";
 import { Button } from "@/components/ui/button";
 import { Field, Input } from "@/components/ui/field";
 import { List, Row } from "@/components/ui/list";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { useAction } from "@/components/ui/use-action";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import type { Account } from "@/core/wire/accounts";
-import { ActionDialog } from "./action-dialog";
 import { DeleteDialog } from "./delete-dialog";
 import { Section } from "./section";
 

@@ -1,10 +1,10 @@
 "use client";
 
 import { api } from "@/components/api";
+import { ActionDialog } from "@/components/ui/action-dialog";
 import { Field, Input } from "@/components/ui/field";
 import { List, Row } from "@/components/ui/list";
 import type { Team } from "@/core/wire/accounts";
-import { ActionDialog } from "./action-dialog";
 import { DeleteDialog } from "./delete-dialog";
 import { Section } from "./section";
 

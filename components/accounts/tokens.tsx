@@ -1,11 +1,11 @@
 "use client";
 
 import { api } from "@/components/api";
+import { ActionDialog } from "@/components/ui/action-dialog";
 import { Field, Input, Select } from "@/components/ui/field";
 import { List, Row } from "@/components/ui/list";
 import { RelativeTime } from "@/components/ui/relative-time";
 import type { IssuedToken, TokenSummary } from "@/core/wire/accounts";
-import { ActionDialog } from "./action-dialog";
 import { DeleteDialog } from "./delete-dialog";
 import { showMachineToken, showToken } from "./shown-once";
 

@@ -1,11 +1,11 @@
 import { Marked } from "@/components/card/marked";
+import { ActionButton } from "@/components/ui/action-button";
 import { Badge } from "@/components/ui/badge";
 import { List, Row } from "@/components/ui/list";
 import { Panel } from "@/components/ui/panel";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { plural } from "@/core/card/plural";
 import type { SessionDetail } from "@/core/wire/sessions";
-import { DeleteButton } from "./delete-button";
 
 const tones = { allow: "success", ask: "warning", deny: "danger" } as const;
 
@@ -81,7 +81,11 @@ export function Abilities({ session, mayRevoke }: { session: SessionDetail; mayR
                 </>
               }
             >
-              {mayRevoke && <DeleteButton path={`/grants/${id}`}>Revoke</DeleteButton>}
+              {mayRevoke && (
+                <ActionButton method="DELETE" path={`/grants/${id}`}>
+                  Revoke
+                </ActionButton>
+              )}
             </Row>
           ))}
         </List>

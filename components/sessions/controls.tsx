@@ -1,9 +1,9 @@
 "use client";
 
 import { api } from "@/components/api";
+import { ActionDialog } from "@/components/ui/action-dialog";
 import { Field, Select } from "@/components/ui/field";
 import type { NewPause, SessionSummary } from "@/core/wire/sessions";
-import { FormDialog } from "./form-dialog";
 import { sessionApiPath } from "./paths";
 
 type Target = Pick<SessionSummary, "id" | "machineId">;
@@ -17,7 +17,7 @@ export function PauseControl({ session }: { session?: Target }) {
       refuses: fields.get("effect") === "refuse",
     } satisfies NewPause);
   return (
-    <FormDialog label={session ? "Pause" : "Pause everything"} confirm="Pause now" send={send}>
+    <ActionDialog label={session ? "Pause" : "Pause everything"} confirm="Pause now" send={send}>
       {session && (
         <Field label="What to pause">
           <Select name="scope">
@@ -32,7 +32,7 @@ export function PauseControl({ session }: { session?: Target }) {
           <option value="refuse">Is refused</option>
         </Select>
       </Field>
-    </FormDialog>
+    </ActionDialog>
   );
 }
 
@@ -40,7 +40,7 @@ export function AcceptEditsControl({ session }: { session: Target }) {
   const send = (fields: FormData) =>
     api("POST", `${sessionApiPath(session)}/accept-edits`, { minutes: Number(fields.get("minutes")) });
   return (
-    <FormDialog label="Accept edits" confirm="Accept edits for this time" send={send}>
+    <ActionDialog label="Accept edits" confirm="Accept edits for this time" send={send}>
       <Field
         label="For how long"
         hint="Edits inside the project pass unasked. Protected paths and the team's rules still apply."
@@ -52,7 +52,7 @@ export function AcceptEditsControl({ session }: { session: Target }) {
           <option value={480}>8 hours</option>
         </Select>
       </Field>
-    </FormDialog>
+    </ActionDialog>
   );
 }
 
@@ -60,7 +60,7 @@ export function StrictReviewControl({ session, running }: { session: Target; run
   const send = (fields: FormData) =>
     api("PUT", `${sessionApiPath(session)}/strict-review`, { until: fields.get("until") });
   return (
-    <FormDialog label="Strict review" confirm="Apply" send={send}>
+    <ActionDialog label="Strict review" confirm="Apply" send={send}>
       <Field
         label="Until"
         hint="Requests that a rule or the mode would allow go on to the guardian, or to people if it is off."
@@ -71,6 +71,6 @@ export function StrictReviewControl({ session, running }: { session: Target; run
           <option value="session-ends">This session ends</option>
         </Select>
       </Field>
-    </FormDialog>
+    </ActionDialog>
   );
 }

@@ -1,8 +1,8 @@
+import { ActionButton } from "@/components/ui/action-button";
 import { Notice } from "@/components/ui/notice";
 import { can } from "@/core/access";
 import type { Pause } from "@/core/request/pause";
 import type { Person } from "@/core/wire/principal";
-import { DeleteButton } from "./delete-button";
 
 function subjectOf({ machineId, sessionId }: Pause): string {
   if (sessionId) return "this session";
@@ -17,7 +17,9 @@ export function PauseNotices({ pauses, person }: { pauses: Pause[]; person: Pers
         {pause.refuses ? "is refused" : "waits for a person"}.
       </span>
       {can(person, pause.machineId ? "decide" : "administer") && (
-        <DeleteButton path={`/pauses/${pause.id}`}>Resume</DeleteButton>
+        <ActionButton method="DELETE" path={`/pauses/${pause.id}`}>
+          Resume
+        </ActionButton>
       )}
     </Notice>
   ));

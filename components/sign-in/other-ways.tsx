@@ -5,9 +5,9 @@ import { api } from "@/components/api";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { useAction } from "@/components/ui/use-action";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import type { SignInOptions } from "@/core/wire/accounts";
 import { signInWithPasskey, usePasskeysWorkHere } from "./passkeys";
-import { useHydrated } from "./use-hydrated";
 
 type Props = Pick<SignInOptions, "singleSignOn" | "passkeyOrigin"> & { next: string };
 

@@ -6,9 +6,9 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { Field, Select } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { useAction } from "@/components/ui/use-action";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import type { Team } from "@/core/wire/accounts";
 import type { PairingOffer } from "@/core/wire/pairing";
-import { useHydrated } from "./use-hydrated";
 
 interface Props {
   offer: PairingOffer;

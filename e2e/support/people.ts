@@ -48,3 +48,18 @@ export async function anotherPerson(browser: Browser, server: TestServer, newcom
   await joinAs(page, server, newcomer);
   return page;
 }
+
+/** Gives the browser a device that holds passkeys and always verifies its user. */
+export async function addAuthenticator(page: Page) {
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send("WebAuthn.enable");
+  await devTools.send("WebAuthn.addVirtualAuthenticator", {
+    options: {
+      protocol: "ctap2",
+      transport: "internal",
+      hasResidentKey: true,
+      hasUserVerification: true,
+      isUserVerified: true,
+    },
+  });
+}

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { linkOrigin } from "@/server/accounts/links";
 import { route } from "@/server/http/route";
 import { packageRoot } from "@/server/package-root";
 import { installScript } from "./install-script";
@@ -18,14 +19,6 @@ export async function agentBundle(): Promise<{ text: string; version: string }> 
 const served = (text: string, type: string) =>
   new Response(text, { headers: { "content-type": `${type}; charset=utf-8`, "cache-control": "no-store" } });
 
-/** A server with no public address that listens on every interface is known only by the name it was called by. */
-function addressFor(publicUrl: string, request: Request): string {
-  const isUnnamed = ["127.0.0.1", "localhost", "0.0.0.0", "[::1]", "[::]"].includes(
-    new URL(publicUrl).hostname,
-  );
-  return isUnnamed ? new URL(request.url).origin : publicUrl;
-}
-
 export const distributionRoutes = [
   route({
     method: "GET",
@@ -33,7 +26,7 @@ export const distributionRoutes = [
     summary: "A Node script that fetches the agent bundle and connects this machine's agents",
     access: "public",
     handle: ({ service, request }) =>
-      served(installScript(addressFor(service.config.publicUrl, request)), "text/plain"),
+      served(installScript(linkOrigin(service.config, request)), "text/plain"),
   }),
   route({
     method: "GET",

@@ -1,7 +1,7 @@
 import { ShieldCheck } from "lucide-react";
 import { apiFromPage, visitor } from "@/app/api-from-page";
 import { Marked } from "@/components/card/marked";
-import { TestConnection } from "@/components/guardian/actions";
+import { TestConnection } from "@/components/guardian/test-connection";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
 import { List, Row } from "@/components/ui/list";

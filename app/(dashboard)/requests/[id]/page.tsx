@@ -1,6 +1,6 @@
 import { apiFromPage, visitor } from "@/app/api-from-page";
 import { LiveRequest } from "@/components/card/live-request";
-import { Override } from "@/components/guardian/actions";
+import { ActionButton } from "@/components/ui/action-button";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
@@ -20,7 +20,17 @@ async function GuardianDenial({ requestId }: { requestId: string }) {
       </Notice>
     );
   }
-  return can(await visitor(), "decide") && <Override requestId={requestId} />;
+  if (!can(await visitor(), "decide")) return null;
+  return (
+    <div className="mt-3 space-y-2 px-1">
+      <p className="text-muted">
+        If the guardian was wrong, the same action from that session can pass once.
+      </p>
+      <ActionButton method="POST" path={`/requests/${requestId}/override`}>
+        Override the guardian
+      </ActionButton>
+    </div>
+  );
 }
 
 export default async function RequestPage({ params }: { params: Promise<{ id: string }> }) {

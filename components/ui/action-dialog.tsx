@@ -2,11 +2,11 @@
 
 import { useRouter } from "next/navigation";
 import { isValidElement, type ReactNode, useState } from "react";
-import { useHydrated } from "@/components/sign-in/use-hydrated";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
 import { useSubmit } from "@/components/ui/use-action";
+import { useHydrated } from "@/components/ui/use-hydrated";
 
 interface Props {
   /** Of the button that opens it. */
