@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "@/server/package-root";
 import { test as base, expect } from "./support/agents";
@@ -95,6 +95,15 @@ test("words, input, output, exit codes and signals pass through", async ({ exec,
     run.child.kill("SIGTERM");
     expect((await run).code).toBe(42);
   }
+  await team.setPolicy({ approvalPolicy: "on-failure" });
+  const piped = machine.start([
+    "bash",
+    "-c",
+    'set -o pipefail; node "$0" exec -- yes | head -1',
+    countersignPath,
+  ]);
+  const together = await Promise.all([piped, exec(["true"]), exec(["true"]), exec(["true"])]);
+  expect(together.map(({ code }) => code)).toEqual([141, 0, 0, 0]);
   expect(readdirSync(machine.project)).toEqual([]);
   expect(await team.list("pending")).toEqual([]);
   expect((await machine.countersign("exec", "sleep", "--timeout", "1")).code).toBe(2);
@@ -198,6 +207,10 @@ test("refusals have codes of their own, and an outage opens nothing", async ({
   expect((await exec(["true"], { env: { HOME: "/dev/null" } })).code, "no home to cache in").toBe(0);
   const bare = await exec(["true"], { env: { PATH: join(machine.root, "programs") } });
   expect(bare).toMatchObject({ code: 208, output: expect.stringContaining("Install bubblewrap") });
+  machine.write(join(machine.root, "broken/bwrap"), "#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1");
+  chmodSync(join(machine.root, "broken/bwrap"), 0o755);
+  const withBrokenSandbox = { PATH: `${machine.root}/broken:${machine.env.PATH}` };
+  expect((await exec(["mkdir", "held"], { env: withBrokenSandbox })).code, "and nobody is asked").toBe(208);
 
   const cancelled = exec(write, ESCALATE);
   const { id, reason } = await team.pending();
@@ -254,7 +267,7 @@ test("the laptop bundle uses what connect saved, and adds its sandbox library on
       `mkdir -p "$3/node_modules/${name}" && cp -R '${packageRoot}/node_modules/${name}/.' "$3/node_modules/${name}"`,
   );
   machine.write(join(machine.root, "programs/npm"), `#!/bin/sh\n${copies.join("\n")}\n`);
-  await machine.start(["chmod", "+x", join(machine.root, "programs/npm")]);
+  chmodSync(join(machine.root, "programs/npm"), 0o755);
 
   const run = () =>
     machine.start([

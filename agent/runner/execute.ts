@@ -5,11 +5,12 @@ import { failureExcerpt, isBlock } from "@/core/runner/block";
 import { asksAfterBlock, planFor, type Where } from "@/core/runner/plan";
 import { duringOutage, mustStayInside, type Terms, termsOf } from "@/core/runner/terms";
 import type { Submission } from "@/core/wire/submission";
-import { Client } from "../client/client";
+import type { Client } from "../client/client";
 import { isOutage } from "../client/failure";
 import { withFileTexts } from "../hook/file-texts";
 import { obtainAnswer, unreachableMessage } from "../sdk/answer";
 import type { Refusal, Run } from "../sdk/types";
+import { patientClient } from "../setup/sign-in";
 import { describeJob, environmentFor, type Job, type Runner } from "./job";
 import { applyPatch } from "./patch";
 import { type Exit, type Invocation, type Launcher, runProcess, unsandboxed } from "./process";
@@ -17,8 +18,6 @@ import { boundsOf, mayWrite } from "./sandbox/bounds";
 import { NoSandbox } from "./sandbox/no-sandbox";
 import { withSandbox } from "./sandbox/sandbox";
 import { type Standing, standingOf } from "./standing";
-
-const SILENCE_MS = 15_000;
 
 export type Attempt = Omit<Run, "stdout" | "stderr" | "truncated">;
 type NotRun = { status: Refusal | "no-sandbox"; message: string; attempt?: Attempt };
@@ -43,7 +42,7 @@ class Execution {
     private readonly runner: Runner,
     private readonly job: Job,
   ) {
-    this.client = new Client(runner.connection);
+    this.client = patientClient(runner.connection);
     ({ call: this.call, action: this.action, cwd: this.cwd } = describeJob(runner, job));
   }
 
@@ -137,15 +136,11 @@ class Execution {
     const { signal, onPending } = this.job;
     // The policy can change between the gate and the request, and make one wait that the rules would have ended.
     const cannotWait = new AbortController();
-    const answer = await obtainAnswer(
-      new Client(this.runner.connection, { silenceMs: SILENCE_MS }),
-      request,
-      {
-        signal: AbortSignal.any([cannotWait.signal, ...(signal ? [signal] : [])]),
-        onPending: mayAsk ? onPending : () => cannotWait.abort(),
-        resendSeconds: this.runner.resendSeconds,
-      },
-    );
+    const answer = await obtainAnswer(this.client, request, {
+      signal: AbortSignal.any([cannotWait.signal, ...(signal ? [signal] : [])]),
+      onPending: mayAsk ? onPending : () => cannotWait.abort(),
+      resendSeconds: this.runner.resendSeconds,
+    });
     return answer.allowed ? undefined : { status: answer.status, message: answer.message };
   }
 

@@ -27,6 +27,8 @@ export function openOutputPipes(targets: Writable[], watch: (chunk: Buffer) => v
       closeSync(writing);
       const source = new Socket({ fd: reading, writable: false });
       source.on("data", watch).pipe(target, { end: false });
+      // When the reader goes away, the command gets SIGPIPE as it would without this detour.
+      target.once("error", () => source.destroy());
       return new Promise((resolve) => source.on("close", resolve));
     };
     return { descriptors: ends.map(({ writing }) => writing), drain: () => Promise.all(ends.map(passOn)) };

@@ -5,7 +5,7 @@ import { evaluate } from "@/core/rules/evaluate";
 import type { Ruling } from "@/core/rules/ruling";
 import type { Submission } from "@/core/wire/submission";
 import { adapters } from "../adapters";
-import type { Client } from "../client/client";
+import { Client } from "../client/client";
 import { isCallFailure, isOutage } from "../client/failure";
 import { RuleCache } from "../hook/rule-cache";
 import { digestOf } from "../hook/session";
@@ -54,8 +54,10 @@ export async function standingOf(
   let fetched: ReturnType<RuleCache["read"]>;
   let outage = "";
   try {
+    // With cached rules to fall back on, a silent server is not waited for.
+    const asker = cache.read() ? new Client(client.endpoint) : client;
     const input = abridge(call.tool, call.input);
-    const { verdict, rulesTag } = await client.gate({
+    const { verdict, rulesTag } = await asker.gate({
       ...call,
       input,
       facts: { ...call.facts, abridged: true },

@@ -101,6 +101,8 @@ function run(
 export async function exec(words: string[], options: Options): Promise<void> {
   const command = readsPatchFromStdin(words) ? [...words, await text(process.stdin)] : words;
   const signals = relaySignals();
+  // A closed pipe is the command's affair, and must not end this process before it.
+  process.stdout.removeAllListeners("error").on("error", () => {});
   let result: Result;
   try {
     result = await run(command, options, signals);

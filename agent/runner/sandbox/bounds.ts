@@ -19,8 +19,8 @@ export interface Bounds {
 
 /** A change to one of these runs code later, outside the sandbox. */
 const RUNS_CODE_LATER = [".git", ".agents", ".mcp.json", ".vscode", ".idea", ".husky", ".envrc", ".npmrc"];
-/** While such a folder is missing, naming a file in it makes the sandbox hold its place with an empty one. */
-const AGENT_FOLDERS = { ".claude": "settings.json", ".codex": "config.toml" };
+/** Protected even where they do not exist yet. */
+export const AGENT_FOLDERS = [".claude", ".codex"];
 const OTHER_AGENTS = [".gemini", ".cursor", ".opencode", "opencode.json"];
 const IN_HOME = [
   ".bashrc",
@@ -45,9 +45,7 @@ const protectedIn = (folder: string) => [
   ...[...RUNS_CODE_LATER, ...OTHER_AGENTS]
     .map((name) => join(folder, name))
     .filter((path) => existsSync(path)),
-  ...Object.entries(AGENT_FOLDERS).map(([name, file]) =>
-    existsSync(join(folder, name)) ? join(folder, name) : join(folder, name, file),
-  ),
+  ...AGENT_FOLDERS.map((name) => join(folder, name)),
 ];
 
 export const isWithinAny = (path: string, folders: string[]) =>

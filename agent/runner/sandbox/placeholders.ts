@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, lstatSync, rmdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, lstatSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { attempt, namesIn, readJson, writeJson } from "../../machine/files";
 import { countersignHome } from "../../machine/home";
 import { realPathOf } from "../../machine/real-path";
-import { type Bounds, isWithinAny } from "./bounds";
+import { AGENT_FOLDERS, type Bounds, isWithinAny } from "./bounds";
 
 // On Linux, a protected path that does not exist gets an empty placeholder to mount over. Removing one lifts the
 // protection in every sandbox that mounted it, so it stays until the last sandbox that could write there has ended.
@@ -18,8 +18,9 @@ interface Lease {
 
 const isLive = ({ pid }: Lease) => pid !== undefined && attempt(() => process.kill(pid, 0)) === true;
 
-const firstMissing = (path: string): string =>
-  existsSync(dirname(path)) ? path : firstMissing(dirname(path));
+/** The path and those of its parents that do not exist. */
+const missingParts = (path: string): string[] =>
+  existsSync(path) ? [] : [path, ...missingParts(dirname(path))];
 
 function removeIfEmpty(path: string): void {
   const entry = lstatSync(path);
@@ -31,9 +32,11 @@ function removeIfEmpty(path: string): void {
 export function leasePlaceholders(bounds: Bounds): () => void {
   const folder = join(countersignHome(), "sandboxes");
   const ownFile = join(folder, `${randomUUID()}.json`);
-  const missing = bounds.protected.map((path) => realPathOf(path)).filter((path) => !existsSync(path));
-  const own: Lease = { writable: bounds.writable, placeholders: [...new Set(missing.map(firstMissing))] };
+  const missing = bounds.protected.flatMap((path) => missingParts(realPathOf(path)));
+  const own: Lease = { writable: bounds.writable, placeholders: [...new Set(missing)] };
   attempt(() => writeJson(ownFile, { ...own, pid: process.pid }));
+  // The library would put a file there, which git would list and an agent could not use.
+  for (const path of missing) if (AGENT_FOLDERS.includes(basename(path))) attempt(() => mkdirSync(path));
 
   return () => {
     attempt(() => writeJson(ownFile, own));
@@ -43,10 +46,11 @@ export function leasePlaceholders(bounds: Bounds): () => void {
       if (lease) leases.set(file, lease);
     }
     const inUse = [...leases.values()].filter(isLive).flatMap(({ writable }) => writable);
-    for (const [file, lease] of leases) {
-      if (isLive(lease) || lease.placeholders.some((path) => isWithinAny(path, inUse))) continue;
-      for (const path of lease.placeholders) attempt(() => removeIfEmpty(path));
-      attempt(() => rmSync(file));
-    }
+    const spent = [...leases].filter(
+      ([, lease]) => !isLive(lease) && !lease.placeholders.some((path) => isWithinAny(path, inUse)),
+    );
+    const deepestFirst = spent.flatMap(([, lease]) => lease.placeholders).sort((a, b) => b.length - a.length);
+    for (const path of deepestFirst) attempt(() => removeIfEmpty(path));
+    for (const [file] of spent) attempt(() => rmSync(file));
   };
 }

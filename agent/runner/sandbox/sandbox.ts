@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { attempt } from "../../machine/files";
 import { realPathOf } from "../../machine/real-path";
 import type { Launcher } from "../process";
@@ -20,7 +20,7 @@ function trustedSearchPath({ writable }: Bounds): string {
   return (process.env.PATH ?? "/usr/bin:/bin")
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !folder.includes("/node_modules/"))
-    .filter((folder) => ![folder, realPathOf(folder)].some((path) => isWithinAny(path, changeable)))
+    .filter((folder) => ![resolve(folder), realPathOf(folder)].some((path) => isWithinAny(path, changeable)))
     .join(delimiter);
 }
 
