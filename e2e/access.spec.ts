@@ -27,6 +27,7 @@ const pages = {
   "/policy/observed": PEOPLE,
   "/policy/suggestions": PEOPLE,
   "/guardian": PEOPLE,
+  "/insights": PEOPLE,
   "/audit": PEOPLE,
   "/audit/requests/[id]": THE_TEAM,
   "/notifications": ["reviewer", "outsider", "admin"],

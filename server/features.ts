@@ -4,6 +4,7 @@ import { distributionRoutes } from "./distribution/routes";
 import { guardianFeature } from "./guardian/feature";
 import { hooksFeature } from "./hooks/feature";
 import { inboxFeature } from "./inbox/feature";
+import { insightsFeature } from "./insights/feature";
 import { learningFeature } from "./learning/feature";
 import { notificationsFeature } from "./notifications/feature";
 import { pausesFeature } from "./pauses/feature";
@@ -27,5 +28,6 @@ export const features: Feature[] = [
   accountsFeature,
   notificationsFeature,
   learningFeature,
+  insightsFeature,
   { routes: distributionRoutes },
 ];

@@ -1,9 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { RequestRecord } from "@/core/request/record";
 import { decidedNow } from "@/core/request/transitions";
 import { SERVER } from "@/core/wire/audit-entry";
 import type { Machine } from "@/core/wire/principal";
 import type { Step } from "@/core/wire/request";
+import { exclusively } from "@/server/audit/locks";
+import { indexProgress } from "@/server/audit/search/rows";
 import type { Database } from "@/server/database/client";
 import { changeEntry, submittedEntry } from "@/server/requests/entries";
 import { type Arrival, insertRequest } from "@/server/requests/sql/insert-requests";
@@ -30,9 +33,15 @@ const BY_PERSON: Step = {
   ms: 9000,
 };
 
-function arrival(count: number, machine: Machine, epoch: number): Arrival {
+/** Gives a fresh request as it ended. */
+export type Fate = (fresh: RequestRecord, count: number) => RequestRecord;
+
+const mostlyByRule: Fate = (fresh, count) =>
+  decidedNow(fresh, count % HUMAN_EVERY === 0 ? BY_PERSON : BY_RULE, fresh.createdAt);
+
+function arrival(count: number, machine: Machine, epoch: number, fate: Fate): Arrival {
   const submission = routineCall(count % 64);
-  const [salt, content, now] = [randomUUID(), JSON.stringify(submission), new Date()];
+  const [salt, now] = [randomUUID(), new Date()];
   const fresh: RequestRecord = {
     id: submission.id,
     revision: 0,
@@ -46,19 +55,40 @@ function arrival(count: number, machine: Machine, epoch: number): Arrival {
     createdAt: now,
     deadline: now,
   };
-  const record = decidedNow(fresh, count % HUMAN_EVERY === 0 ? BY_PERSON : BY_RULE, now);
-  const ended = changeEntry(record, { type: "ended", actor: SERVER, firstStep: 0 }, now);
+  const record = fate(fresh, count);
+  const content = JSON.stringify(record.submission);
+  const ended = changeEntry(record, { type: "ended", actor: SERVER, firstStep: 0 }, record.endedAt ?? now);
   return { record, content, entries: [submittedEntry(record, salt, content), ended], epoch };
 }
 
 /** Stores decided requests, two entries each, through the server's own statement but with nothing judged. */
-export async function seedRequests(database: Database, machines: Machine[], total: number): Promise<void> {
+export async function seedRequests(
+  database: Database,
+  machines: Machine[],
+  total: number,
+  fate = mostlyByRule,
+): Promise<void> {
   const insert = insertRequest({ database } as Service);
   const { epoch } = await database.prisma.auditHead.findFirstOrThrow();
   for (let done = 0; done < total; done += BATCH_SIZE) {
     const counts = Array.from({ length: Math.min(BATCH_SIZE, total - done) }, (_, offset) => done + offset);
-    await Promise.all(
-      counts.map((count) => insert(arrival(count, machines[count % machines.length] as Machine, epoch))),
+    const arrivals = counts.map((count) =>
+      arrival(count, machines[count % machines.length] as Machine, epoch, fate),
     );
+    const late = arrivals
+      .map(({ record }) => record)
+      .filter(({ createdAt, endedAt = createdAt }) => endedAt > createdAt);
+    // The statement ends a request as it arrives. The lock keeps the index from seeing that.
+    await exclusively(database, "indexing", async () => {
+      await Promise.all(arrivals.map(insert));
+      await database.pool.query(
+        "UPDATE requests SET ended_at = late.at FROM unnest($1::uuid[], $2::timestamptz[]) AS late (id, at) WHERE requests.id = late.id",
+        [late.map(({ id }) => id), late.map(({ endedAt }) => endedAt)],
+      );
+    });
   }
+}
+
+export async function untilIndexed(database: Database): Promise<void> {
+  while ((await indexProgress(database)).log > 0) await sleep(200);
 }

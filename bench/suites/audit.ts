@@ -1,7 +1,6 @@
 import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { Hits } from "@/core/wire/audit";
 import { countersignPath, startServer, type TestServer } from "@/e2e/support/server";
@@ -10,7 +9,7 @@ import { openDatabase } from "@/server/database/client";
 import { databaseUrlOf } from "@/server/database/location";
 import type { Figure, Suite } from "../harness/figure";
 import { median, timed } from "../harness/measure";
-import { seedRequests } from "../harness/seed-log";
+import { seedRequests, untilIndexed } from "../harness/seed-log";
 
 const ENTRIES = 1_000_000;
 const ROUNDS = 3;
@@ -67,15 +66,17 @@ async function reportSearches(server: TestServer, token: string, report: (figure
   const searches = SEARCHES.map((query) => `/search?${new URLSearchParams(query)}`);
   for (const path of [...searches, `/requests/${items[0]?.requestId}`]) {
     const times: number[] = [];
+    let stopped = false;
     for (let round = 0; round < ROUNDS; round++) {
       const call = async () => {
         const { status, body } = await server.api(token, "GET", `/audit${path}`);
         if (status !== 200) throw new Error(body.detail);
+        stopped ||= Boolean(body.searchedBackTo);
       };
       times.push(await timed(call));
     }
     report({
-      name: `  ${decodeURIComponent(path)}`,
+      name: `  ${decodeURIComponent(path)}${stopped ? " (stopped at its budget)" : ""}`,
       value: median(times),
       unit: "ms",
       target: { atMost: 200 },
@@ -93,19 +94,16 @@ export const suite: Suite = async ({ scale, report }) => {
       (await server.api(await issueToken(database.prisma, { role: "agent", name }), "GET", "/me")).body,
     );
   }
-  const untilIndexed = async () => {
-    while ((await server.api(auditor, "GET", "/audit/search?limit=1")).body.behind > 0) await sleep(1000);
-  };
 
   const entries = ENTRIES * scale;
   await seedRequests(database, machines, entries / 20);
-  await untilIndexed();
+  await untilIndexed(database);
   const tenth = await exportAndVerify(server, auditor);
   await seedRequests(database, machines, entries / 2 - entries / 20);
   const { behind } = (await server.api(auditor, "GET", "/audit/search?limit=1")).body;
   report({
     name: "Search index catching up",
-    value: (behind * 1000) / (await timed(untilIndexed)),
+    value: (behind * 1000) / (await timed(() => untilIndexed(database))),
     unit: "a second",
   });
   const whole = await exportAndVerify(server, auditor);

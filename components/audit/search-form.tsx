@@ -6,8 +6,8 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { Field, Input, Select } from "@/components/ui/field";
 import { useSubmit } from "@/components/ui/use-action";
 import { statuses } from "@/core/card/wording";
+import { agreements, deciders } from "@/core/insights/wording";
 import type { AuditFilters, HitKind } from "@/core/wire/audit";
-import type { Stage } from "@/core/wire/request";
 
 interface Filter {
   name: keyof AuditFilters;
@@ -16,14 +16,6 @@ interface Filter {
   type?: "date";
 }
 
-const stages: Record<Stage, string> = {
-  rule: "A rule",
-  mode: "The mode",
-  hook: "A hook",
-  grant: "A grant",
-  guardian: "The guardian",
-  human: "A person",
-};
 const outcomes = {
   ...Object.fromEntries(Object.entries(statuses).map(([status, { label }]) => [status, label])),
   passed: "Passed the gate",
@@ -41,12 +33,20 @@ function filtersFor(audits: boolean): Filter[] {
     { name: "repository", label: "Repository" },
     { name: "tool", label: "Tool" },
     { name: "outcome", label: "Outcome", options: outcomes },
-    { name: "stage", label: "Decided by", options: stages },
+    { name: "stage", label: "Decided by", options: deciders },
     { name: "from", label: "From (UTC)", type: "date" },
     { name: "to", label: "To (UTC)", type: "date" },
     { name: "kind", label: "Look in", options: kinds },
   ];
 }
+
+/** Links from Insights carry these, and they are shown only then. */
+const linkedFilters: Filter[] = [
+  { name: "reached", label: "Reached", options: { person: "A person" } },
+  { name: "waited", label: "Waited at least (ms)" },
+  { name: "shadow", label: "Guardian in shadow", options: agreements },
+  { name: "prompt", label: "Prompt key" },
+];
 
 function Control({ filter: { name, options, type }, value = "" }: { filter: Filter; value?: string }) {
   if (!options) {
@@ -75,7 +75,7 @@ function Control({ filter: { name, options, type }, value = "" }: { filter: Filt
 /** Everything that is chosen goes into the address, so that a search can be kept or passed on. */
 export function SearchForm({ typed, audits }: { typed: Record<string, string>; audits: boolean }) {
   const router = useRouter();
-  const filters = filtersFor(audits);
+  const filters = [...filtersFor(audits), ...linkedFilters.filter(({ name }) => typed[name])];
   const chosen = filters.filter(({ name }) => typed[name]).length;
   const { onSubmit } = useSubmit((fields) => {
     const filled = [...fields]

@@ -1,6 +1,7 @@
 import {
   Activity,
   Bell,
+  ChartColumn,
   History,
   Inbox,
   Laptop,
@@ -27,6 +28,7 @@ export const destinations: Destination[] = [
   { label: "Sessions", href: "/sessions", icon: Activity, needs: "read", group: "work" },
   { label: "History", href: "/history", icon: History, needs: "read", group: "work" },
   { label: "Policy", href: "/policy", icon: Scale, needs: "read", group: "work" },
+  { label: "Insights", href: "/insights", icon: ChartColumn, needs: "read", group: "work" },
   { label: "Audit", href: "/audit", icon: ScrollText, needs: "read", group: "work" },
   { label: "Guardian", href: "/guardian", icon: ShieldCheck, needs: "read", group: "settings" },
   { label: "Fleet", href: "/settings/fleet", icon: Laptop, needs: "read", group: "settings" },

@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { MAX_NAME_LENGTH, MAX_WAIT_SECONDS } from "../limits";
-import { Decider, Stage, Status } from "./request";
+import { Agreement, DecidingStage } from "./insights";
+import { Decider, Status } from "./request";
 import { JsonObject, storableText, Time } from "./text";
 
 const MAX_QUERY_LENGTH = 500;
+/** In milliseconds. The usual one leaves time to read and check the results within 200. */
+export const SEARCH_BUDGET = { usual: 150, longest: 10_000 };
 
 /** A form sends its blank fields too. */
 const filter = <Schema extends z.ZodType>(schema: Schema) =>
@@ -27,7 +30,12 @@ export const AuditFilters = z.object({
   repository: filter(Name),
   tool: filter(Name),
   outcome: filter(z.enum([...Status.options, "passed"])),
-  stage: filter(Stage),
+  stage: filter(DecidingStage),
+  reached: filter(z.literal("person")),
+  shadow: filter(Agreement),
+  /** At least this many milliseconds, by the wait rounded down to two significant digits. */
+  waited: filter(z.coerce.number().int().min(0)),
+  prompt: filter(z.string().regex(/^[0-9a-f]{24}$/, "must be the key of a frequent prompt")),
   from: filter(DayOrTime),
   to: filter(DayOrTime),
 });
@@ -36,6 +44,8 @@ export type AuditFilters = z.infer<typeof AuditFilters>;
 export const AuditQuery = AuditFilters.extend({
   cursor: filter(z.string().regex(/^\d{1,14}_\d{1,15}_[a-z]+$/, "must be the `next` of an earlier page")),
   limit: z.coerce.number().int().min(1).max(200).default(50),
+  /** For how many milliseconds to look. */
+  budget: z.coerce.number().int().min(0).max(SEARCH_BUDGET.longest).default(SEARCH_BUDGET.usual),
 });
 export type AuditQuery = z.infer<typeof AuditQuery>;
 
@@ -69,7 +79,10 @@ export type Hit = z.infer<typeof Hit>;
 
 export const Hits = z.object({
   items: z.array(Hit),
+  /** Only null says that there is no more: a page may be short, or empty, where the budget ran out. */
   next: z.string().nullable(),
+  /** Set where the budget ran out: nothing older than this has been searched, and `next` goes on from it. */
+  searchedBackTo: Time.optional(),
   /** How many of the newest entries and events the search could not yet cover. */
   behind: z.number(),
 });

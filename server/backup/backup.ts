@@ -15,6 +15,7 @@ export const DUMP_NAME = "database.dump";
 const DUMP_OPTIONS = [
   "--format=custom",
   "--exclude-table-data=search_rows",
+  "--exclude-table-data=insight_tallies",
   "--exclude-table-data=search_cursors",
 ];
 

@@ -1,5 +1,6 @@
 import { Download, SearchX } from "lucide-react";
 import { apiFromPage, visitor } from "@/app/api-from-page";
+import { ExactTime } from "@/components/audit/exact-time";
 import { HitRow } from "@/components/audit/hit-row";
 import { LogState } from "@/components/audit/log-state";
 import { SearchForm } from "@/components/audit/search-form";
@@ -9,7 +10,7 @@ import { List } from "@/components/ui/list";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { can } from "@/core/access";
-import { AuditQuery, type Hits, type LogStatus } from "@/core/wire/audit";
+import { AuditQuery, type Hits, type LogStatus, SEARCH_BUDGET } from "@/core/wire/audit";
 
 export const metadata = { title: "Audit" };
 
@@ -29,29 +30,42 @@ function Exports({ filters }: { filters: string }) {
   );
 }
 
-function Results({ hits: { items, next, behind }, filters }: { hits: Hits; filters: string }) {
+function Results({ hits, query }: { hits: Hits; query: AuditQuery }) {
+  const { items, next, searchedBackTo, behind } = hits;
+  // Someone who asks to go on would rather wait than ask again.
+  const budget = searchedBackTo || query.budget > SEARCH_BUDGET.usual ? SEARCH_BUDGET.longest : undefined;
   return (
     <>
       <Notice tone="warning">
         {behind > 0 &&
           `The newest ${behind.toLocaleString("en-GB")} records cannot be searched yet. They will be shortly.`}
       </Notice>
-      {items.length === 0 ? (
+      {items.length === 0 && !next && (
         <EmptyState
           icon={SearchX}
-          title="Nothing found"
+          title={query.cursor ? "Nothing older found" : "Nothing found"}
           description="Text must appear as typed, and names in full. Case does not matter."
         />
-      ) : (
+      )}
+      {items.length > 0 && (
         <List label="Results">
           {items.map((hit) => (
             <HitRow key={`${hit.kind} ${hit.sequence}`} hit={hit} />
           ))}
         </List>
       )}
+      {searchedBackTo && (
+        <Notice tone="warning">
+          This search is slow, so it has only looked back to <ExactTime time={searchedBackTo} />. Older
+          records may match.
+        </Notice>
+      )}
       {next && (
-        <ButtonLink href={`/audit?${filters && `${filters}&`}cursor=${next}`} className="w-full">
-          Older results
+        <ButtonLink
+          href={`/audit?${queryString({ ...query, limit: undefined, cursor: next, budget })}`}
+          className="w-full"
+        >
+          {searchedBackTo ? "Keep looking" : "Older results"}
         </ButtonLink>
       )}
     </>
@@ -62,7 +76,7 @@ export default async function AuditPage({ searchParams }: { searchParams: Promis
   const audits = can(await visitor(), "audit");
   const typed = await searchParams;
   const { data: query, error } = AuditQuery.safeParse(typed);
-  const filters = queryString({ ...query, cursor: undefined, limit: undefined });
+  const filters = queryString({ ...query, cursor: undefined, limit: undefined, budget: undefined });
   const [hits, status] = await Promise.all([
     query && apiFromPage<Hits>(`/audit/search?${queryString(query)}`),
     audits ? apiFromPage<LogStatus>("/audit/status") : undefined,
@@ -81,7 +95,7 @@ export default async function AuditPage({ searchParams }: { searchParams: Promis
         <Notice tone="danger">
           {error?.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; ")}
         </Notice>
-        {hits && <Results hits={hits} filters={filters} />}
+        {hits && query && <Results hits={hits} query={query} />}
       </div>
     </>
   );

@@ -3,6 +3,7 @@ import { Problem } from "@/core/problem";
 import type { AuditEntry } from "@/core/wire/audit-entry";
 import type { Person } from "@/core/wire/principal";
 import type { Database, Transaction } from "@/server/database/client";
+import { keepingTallies } from "@/server/insights/tally";
 import { findRequest } from "@/server/requests/find";
 import type { Service } from "@/server/service";
 import { digestOf } from "../export/format";
@@ -46,7 +47,12 @@ export function eraseContent(
       await eraseTimelineCopies(transaction, requests);
       await blank(transaction, requests);
     }
-    await transaction.searchRow.updateMany({ where: { requestId: { in: ids } }, data: { text: "" } });
+    await keepingTallies(transaction, ids, () =>
+      transaction.searchRow.updateMany({
+        where: { requestId: { in: ids } },
+        data: { text: "", prompt: null },
+      }),
+    );
     // Their keys are unsalted digests of the action, against which a guess could be tested.
     await transaction.grant.deleteMany({ where: { requestId: { in: ids } } });
 

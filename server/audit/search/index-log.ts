@@ -1,6 +1,9 @@
 import { searchText, tagsOf } from "@/core/audit/search-text";
+import { agreementOf, reachedPerson, roundedWait } from "@/core/insights/classify";
 import type { AuditEntry } from "@/core/wire/audit-entry";
 import type { Database, Transaction } from "@/server/database/client";
+import { promptKey } from "@/server/insights/prompt";
+import { keepingTallies } from "@/server/insights/tally";
 import { erasureOf } from "../export/format";
 import { headPosition } from "../seal/stored-tree";
 import {
@@ -28,6 +31,8 @@ interface Standing {
   teamId: string;
   machineId: string;
   machineName: string;
+  erased: boolean;
+  waitMs: number | null;
 }
 
 /** An impossible date can only be tampering, which must not stop the index. */
@@ -47,7 +52,8 @@ function threadsOf(entries: StoredEntry[]): Thread[] {
 
 async function standingsOf({ pool }: Database, threads: Thread[]): Promise<Map<string, Standing>> {
   const { rows } = await pool.query<Standing>(
-    `SELECT r.id, status, r.team_id AS "teamId", machine_id AS "machineId", m.name AS "machineName"
+    `SELECT r.id, status, r.team_id AS "teamId", machine_id AS "machineId", m.name AS "machineName",
+       salt IS NULL AS erased, round(date_part('epoch', ended_at - r.created_at) * 1000) AS "waitMs"
      FROM requests r JOIN machines m ON m.id = machine_id WHERE r.id = ANY($1::uuid[])`,
     [`{${threads.map(({ id }) => id)}}`],
   );
@@ -61,7 +67,10 @@ function describeRequest({ submission, progress }: RequestText, standing: Standi
   const words = progress.trace
     .filter(({ stage }) => stage !== "rule" && stage !== "mode")
     .map(({ detail }) => detail);
+  const reached = reachedPerson(progress);
   return {
+    waitMs: standing.waitMs === null ? undefined : roundedWait(standing.waitMs),
+    prompt: reached && !standing.erased ? promptKey(submission) : undefined,
     tags: tagsOf({
       kind: "request",
       team: standing.teamId,
@@ -69,7 +78,9 @@ function describeRequest({ submission, progress }: RequestText, standing: Standi
       repository: session.repository,
       tool,
       outcome: standing.status,
-      stage: progress.decidedBy?.stage,
+      stage: progress.decidedBy?.stage ?? "none",
+      reached: reached ? "person" : undefined,
+      shadow: agreementOf(progress, standing.status),
       person: people,
     }),
     text: searchText(
@@ -97,6 +108,8 @@ export async function indexLog(database: Database, transaction: Transaction): Pr
   const after = await cursorOf(transaction, "log");
   const through = Math.min(await headPosition(transaction), after + BATCH_SIZE);
   if (through <= after) return 0;
+  // However the index came to be empty, its tallies start again with it.
+  if (after === 0) await transaction.insightTally.deleteMany();
   const entries = await entriesBetween(database, after, through);
   const threads = threadsOf(entries);
   const standings = await standingsOf(database, threads);
@@ -118,7 +131,8 @@ export async function indexLog(database: Database, transaction: Transaction): Pr
         ...terms,
       };
     });
-    await saveRows(transaction, rows);
+    const ids = run.map(([{ id }]) => id);
+    await keepingTallies(transaction, ids, () => saveRows(transaction, rows));
   }
   await saveRows(
     transaction,

@@ -3,11 +3,13 @@ import { containing, tag, tagsOf } from "@/core/audit/search-text";
 import type { AuditFilters, HitKind } from "@/core/wire/audit";
 import type { Person } from "@/core/wire/principal";
 import type { Database } from "@/server/database/client";
+import { queryWithin } from "@/server/database/query-within";
 import { isUuid } from "../stored-entries";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-/** How many of the newest rows are tried before the indexes are. */
-const RECENT_ROWS = 10_000;
+const STRETCH_ROWS = 10_000;
+/** How much of the budget the indexes get, once the newest rows have not filled the page. */
+const INDEX_SHARE = 0.75;
 const COLUMNS = `at, sequence, kind, request_id AS "requestId", positions`;
 const NEWEST_FIRST = "ORDER BY at DESC, sequence DESC, kind DESC";
 
@@ -31,7 +33,7 @@ const lastMomentOf = (dayOrTime: string) =>
   new Date(Date.parse(dayOrTime) + (dayOrTime.includes("T") ? 0 : DAY_MS - 1));
 
 /** SQL for the stretch of time, and for the rest. What the person typed travels only in `values`. */
-function conditionsOf(person: Person, { q, from, to, cursor, limit: _, ...filters }: Search) {
+function conditionsOf(person: Person, { q, from, to, waited, prompt, cursor, limit: _, ...filters }: Search) {
   const values: unknown[] = [];
   const bind = (value: unknown) => `$${values.push(value)}`;
   const all = (...conditions: unknown[]) => conditions.filter(Boolean).join(" AND ") || "true";
@@ -49,30 +51,71 @@ function conditionsOf(person: Person, { q, from, to, cursor, limit: _, ...filter
       tags.length > 0 && `tags @> ${bind(tags)}`,
       // Only requests and events are tagged with a team, so this also keeps reviewers from other entries.
       teams && `tags && ${bind(teams)}`,
+      waited !== undefined && `wait_ms >= ${bind(waited)}`,
+      prompt && `prompt = ${bind(prompt)}`,
       q && `(text LIKE ${bind(containing(q))} ${isUuid(id) ? `OR request_id = ${bind(id)}` : ""})`,
     ),
     values,
   };
 }
 
+interface Found {
+  matches: Match[];
+  /** The last row that was looked at, where the page is not full and older rows may match. */
+  stoppedAt?: Match;
+}
+
+/** Reads one stretch of rows in order. It stops at the last of them, unless the page is full or the rows end. */
+async function walkStretch({ pool }: Database, person: Person, search: Search): Promise<Found> {
+  const { period, wanted, values } = conditionsOf(person, search);
+  const { rows } = await pool.query<Match & { wanted: boolean; last: boolean }>(
+    `SELECT ${COLUMNS}, (${wanted}) AS wanted, place = ${STRETCH_ROWS} AS last FROM (
+       SELECT *, row_number() OVER (${NEWEST_FIRST} ROWS UNBOUNDED PRECEDING) AS place
+       FROM search_rows WHERE ${period} ${NEWEST_FIRST} LIMIT ${STRETCH_ROWS}
+     ) AS stretch WHERE (${wanted}) OR place = ${STRETCH_ROWS} ${NEWEST_FIRST} LIMIT ${search.limit}`,
+    values,
+  );
+  const matches = rows.filter((row) => row.wanted);
+  return { matches, stoppedAt: matches.length < search.limit ? rows.find((row) => row.last) : undefined };
+}
+
+/** Every match at once, or undefined where the indexes do not narrow the search enough to finish in time. */
+async function lookUp(
+  database: Database,
+  person: Person,
+  search: Search,
+  milliseconds: number,
+): Promise<Found | undefined> {
+  const { period, wanted, values } = conditionsOf(person, search);
+  const text = `
+    SELECT * FROM (SELECT ${COLUMNS} FROM search_rows WHERE ${period} AND ${wanted} OFFSET 0) AS matches
+    ${NEWEST_FIRST} LIMIT ${search.limit}`;
+  const matches = await queryWithin<Match>(database, milliseconds, { text, values });
+  return matches && { matches };
+}
+
 /**
  * The newest matches. What is common is among the newest rows, and what is rare is quick to find by index.
  * Left to choose, the planner guesses which applies, and a wrong guess reads the whole table in order.
+ * Where neither applies, as with text too short for a trigram, it walks on for as long as the budget lasts.
  */
-export async function findMatches({ pool }: Database, person: Person, search: Search): Promise<Match[]> {
-  const { period, wanted, values } = conditionsOf(person, search);
-  const page = `${NEWEST_FIRST} LIMIT ${search.limit}`;
-  const recent = await pool.query<Match>(
-    `SELECT ${COLUMNS} FROM (SELECT * FROM search_rows WHERE ${period} ${NEWEST_FIRST} LIMIT ${RECENT_ROWS}) AS recent
-     WHERE ${wanted} ${page}`,
-    values,
-  );
-  if (recent.rows.length === search.limit || wanted === "true") return recent.rows;
-  const anywhere = await pool.query<Match>(
-    `SELECT * FROM (SELECT ${COLUMNS} FROM search_rows WHERE ${period} AND ${wanted} OFFSET 0) AS matches ${page}`,
-    values,
-  );
-  return anywhere.rows;
+export async function findMatches(
+  database: Database,
+  person: Person,
+  search: Search,
+  budgetMs: number,
+): Promise<Found> {
+  const started = performance.now();
+  const remaining = () => budgetMs - (performance.now() - started);
+  let { matches, stoppedAt } = await walkStretch(database, person, search);
+  for (let turn = 0; stoppedAt && remaining() > 0; turn++) {
+    const rest = { ...search, cursor: cursorAfter(stoppedAt), limit: search.limit - matches.length };
+    const byIndex = turn === 0 && (await lookUp(database, person, rest, remaining() * INDEX_SHARE));
+    const older = byIndex || (await walkStretch(database, person, rest));
+    matches = [...matches, ...older.matches];
+    stoppedAt = older.stoppedAt;
+  }
+  return { matches, stoppedAt };
 }
 
 /** The same in one walk back through time, for a caller that goes on to read every page. */

@@ -10,6 +10,8 @@ export interface IndexRow {
   positions?: number[];
   tags: string[];
   text: string;
+  waitMs?: number;
+  prompt?: string;
 }
 
 export type Source = "log" | "timeline";
@@ -18,12 +20,14 @@ export type Source = "log" | "timeline";
 export async function saveRows(transaction: Transaction, rows: IndexRow[]): Promise<void> {
   if (rows.length === 0) return;
   await transaction.$executeRaw`
-    INSERT INTO search_rows AS known (at, sequence, kind, request_id, positions, tags, text)
-    SELECT at, sequence, kind, "requestId", positions, tags, text
+    INSERT INTO search_rows AS known (at, sequence, kind, request_id, positions, tags, text, wait_ms, prompt)
+    SELECT at, sequence, kind, "requestId", positions, tags, text, "waitMs", prompt
     FROM json_to_recordset(${JSON.stringify(rows)}::json)
-      AS fresh (at timestamptz, sequence bigint, kind text, "requestId" uuid, positions bigint[], tags text[], text text)
+      AS fresh (at timestamptz, sequence bigint, kind text, "requestId" uuid, positions bigint[], tags text[], text text,
+        "waitMs" bigint, prompt text)
     ON CONFLICT (request_id) WHERE request_id IS NOT NULL DO UPDATE
-      SET positions = known.positions || excluded.positions, tags = excluded.tags, text = excluded.text`;
+      SET positions = known.positions || excluded.positions, tags = excluded.tags, text = excluded.text,
+        wait_ms = excluded.wait_ms, prompt = excluded.prompt`;
 }
 
 export async function cursorOf(transaction: Transaction, source: Source): Promise<number> {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { queryWithin } from "@/server/database/query-within";
 import { submission } from "@/server/testing/server";
 import { auditedServer } from "../testing/audited-server";
 
@@ -87,7 +88,7 @@ test("a reviewer finds their teams' requests and timelines, and nothing else", a
   }
 });
 
-test.each(["from=yesterday", "outcome=maybe", "cursor=1", "q=%00", "limit=0"])(
+test.each(["from=yesterday", "outcome=maybe", "cursor=1", "q=%00", "limit=0", "waited=-1", "budget=60000"])(
   "%s is refused by name",
   async (query) => {
     const { status, body } = await server.api(server.admin, "GET", `/audit/search?${query}`);
@@ -124,4 +125,27 @@ test("a search says how far behind it is, and a story does not depend on it", as
   expect((await server.get(`/requests/${id}`)).verification.state).toBe("verified");
   await expect.poll(() => gists({ q: "make latest" }), { timeout: 20_000 }).toEqual(["make latest"]);
   expect(await gists({ q: "100%_" })).toHaveLength(1);
+});
+
+test("a search that runs out of time says how far back it looked, and going on misses nothing", async () => {
+  const { items, searchedBackTo } = await server.search({ q: "pm", budget: 10_000 });
+  expect(searchedBackTo).toBeUndefined();
+  await server.sql(`
+    INSERT INTO search_rows (at, sequence, kind, tags, text)
+    SELECT now() + interval '1 day', n, 'entry', '{}', 'filler' FROM generate_series(1, 15000) AS n`);
+
+  const pages = [await server.search({ q: "pm", budget: 0 })];
+  expect(pages[0]).toMatchObject({ items: [], searchedBackTo: expect.any(String) });
+  while (pages.at(-1).next)
+    pages.push(await server.search({ q: "pm", budget: 0, cursor: pages.at(-1).next }));
+  expect(items.length).toBeGreaterThan(2);
+  expect(pages.flatMap((page) => page.items)).toEqual(items);
+  expect(pages.at(-1).searchedBackTo).toBeUndefined();
+  expect(await server.search({ q: "pm", budget: 10_000 })).toMatchObject({ items, next: null });
+});
+
+test("a read that is given up leaves its connection without a time limit", async () => {
+  const { database } = server.service;
+  expect(await queryWithin(database, 0, { text: "SELECT pg_sleep(30)" })).toBeUndefined();
+  expect(await server.sql("SHOW statement_timeout")).toEqual([{ statement_timeout: "0" }]);
 });

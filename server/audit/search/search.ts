@@ -1,7 +1,6 @@
-import { parseAction } from "@/core/action/parse";
-import { layOut } from "@/core/card/lay-out";
 import type { AuditQuery, Hit, Hits } from "@/core/wire/audit";
 import type { Person } from "@/core/wire/principal";
+import { gistOf } from "@/server/insights/prompt";
 import { showableLine } from "@/server/secrets/mask";
 import type { Service } from "@/server/service";
 import { Inspector } from "../verify/inspector";
@@ -20,21 +19,30 @@ function verificationOf(finding: Finding, inspector: Inspector) {
 
 async function hitOf(finding: Finding, inspector: Inspector): Promise<Hit> {
   const { call, text = "", approvers: _, message: __, ...subject } = subjectOf(finding);
-  const layout = call && layOut(parseAction(call), call);
-  const gist = showableLine(layout ? layout.gist || layout.title : text, GIST_LENGTH);
+  const gist = showableLine(call ? gistOf(call) : text, GIST_LENGTH);
   return { ...subject, gist, verification: await verificationOf(finding, inspector) };
 }
 
 /** Newest first. A reviewer finds only their teams' requests and timelines. */
-export async function search(service: Service, person: Person, query: AuditQuery): Promise<Hits> {
+export async function search(
+  service: Service,
+  person: Person,
+  { budget, ...query }: AuditQuery,
+): Promise<Hits> {
   const behind = await indexerOf(service).catchUp();
-  const matches = await findMatches(service.database, person, { ...query, limit: query.limit + 1 });
+  const oneMore = { ...query, limit: query.limit + 1 };
+  const { matches, stoppedAt } = await findMatches(service.database, person, oneMore, budget);
   const page = matches.slice(0, query.limit);
   const inspector = await Inspector.now(service);
   const items: Hit[] = [];
   for await (const findings of readFindings(service.database, page)) {
     for (const finding of findings) items.push(await hitOf(finding, inspector));
   }
-  const last = matches.length > query.limit ? page.at(-1) : undefined;
-  return { items, next: last ? cursorAfter(last) : null, behind };
+  const last = matches.length > query.limit ? page.at(-1) : stoppedAt;
+  return {
+    items,
+    next: last ? cursorAfter(last) : null,
+    searchedBackTo: stoppedAt?.at.toISOString(),
+    behind,
+  };
 }

@@ -1,0 +1,53 @@
+import { spreadOver } from "@/bench/harness/past-requests";
+import { seedRequests, untilIndexed } from "@/bench/harness/seed-log";
+import { openDatabase } from "@/server/database/client";
+import { databaseUrlOf } from "@/server/database/location";
+import { expectSound } from "./support/appearance";
+import { joinAs } from "./support/people";
+import { expect, test } from "./support/server";
+
+test("a lead reads the month and follows figures to their requests", async ({ page, server }) => {
+  test.slow();
+  await joinAs(page, server, { role: "admin" });
+  await page.goto("/insights?period=nonsense");
+  await expect(page.getByRole("heading", { name: "No requests in the last 30 days" })).toBeVisible();
+  await expectSound(page, test.info(), "empty");
+
+  const database = openDatabase(await databaseUrlOf(server.dataDir));
+  const { body: machine } = await server.api(await server.token("agent", "laptop"), "GET", "/me");
+  await seedRequests(database, [machine], 1500, spreadOver(28, 1500));
+  await untilIndexed(database);
+  await page.reload();
+  await expect(page.getByRole("link", { name: "All requests 1,500" })).toBeVisible();
+  await expectSound(page, test.info(), "month");
+
+  await page.getByRole("link", { name: "7 days" }).click();
+  await expect(page.getByRole("link", { name: "7 days" })).toHaveAttribute("aria-current", "page");
+  await page.getByText("The charts as a table").click();
+  await expectSound(page, test.info(), "week");
+
+  const results = page.getByRole("list", { name: "Results" }).getByRole("listitem");
+  for (const [figure, count] of [
+    [page.getByRole("link", { name: /^False denials/ }), /denials\s+(\d+)/],
+    [page.getByRole("link", { name: /^Prompts/ }), /(\d+)/],
+    [page.getByRole("link", { name: /^git push/ }), /(\d+)\s*$/],
+    [page.locator("svg a", { hasText: "decided by the mode" }).first(), /(\d+) decided/],
+  ]) {
+    await page.goto("/insights?period=7d");
+    const shown = Number(count.exec(await figure.textContent())[1]);
+    await figure.click();
+    await expect(page.getByRole("heading", { name: "Audit" })).toBeVisible();
+    await expect(results).toHaveCount(shown);
+  }
+
+  await database.pool.query(`
+    INSERT INTO search_rows (at, sequence, kind, tags, text)
+    SELECT now() + interval '1 day', n, 'entry', '{}', '' FROM generate_series(1, 10000) AS n`);
+  await database.pool.end();
+  await page.goto("/audit?q=git+push&budget=0");
+  await expect(page.getByText("only looked back to")).toBeVisible();
+  await expect(page.getByText("Nothing found")).toBeHidden();
+  await expectSound(page, test.info(), "stopped-search");
+  await page.getByRole("link", { name: "Keep looking" }).click();
+  await expect(results.first()).toContainText("git push");
+});
