@@ -1,25 +1,11 @@
-import { spawnSync } from "node:child_process";
 import { chmodSync, chownSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "./support/agents";
 import { installClaude } from "./support/claude";
 import { installCodex } from "./support/codex";
+import { canHavePrivateEtc, givePrivateEtc } from "./support/private-etc";
 
-const UNSHARE = process.getuid?.() === 0 ? ["unshare", "--mount"] : ["unshare", "--mount", "--map-root-user"];
-
-/** From here on, each command on the machine sees an /etc of its own, and the real one is never written. */
-function givePrivateEtc(machine) {
-  const etc = join(machine.root, "etc");
-  mkdirSync(etc);
-  spawnSync("cp", ["-a", "/etc/passwd", "/etc/group", "/etc/hosts", "/etc/nsswitch.conf", etc]);
-  machine.wrapper = [...UNSHARE, "sh", "-c", 'mount --bind "$0" /etc && exec "$@"', etc];
-  return etc;
-}
-
-test.skip(
-  spawnSync(UNSHARE[0], [...UNSHARE.slice(1), "true"]).status !== 0,
-  "needs a private mount namespace",
-);
+test.skip(!canHavePrivateEtc(), "needs a private mount namespace");
 
 test("managed hooks cannot be switched off by a user or a repository", async ({ machine, team }) => {
   const etc = givePrivateEtc(machine);

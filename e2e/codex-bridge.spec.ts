@@ -1,10 +1,15 @@
+import { once } from "node:events";
 import { mkdirSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "./support/agents";
 import { functionCall, installCodex } from "./support/codex";
 import { bridgeOn, startCodexServer } from "./support/codex-server";
+import { canHavePrivateEtc, givePrivateEtc } from "./support/private-etc";
 import { findCard } from "./support/reviewer";
+import { openTerminal } from "./support/terminal";
 
 const isRunning = async (machine, pid) =>
   /^[^Z]/.test((await machine.start(["ps", "-o", "stat=", "-p", String(pid)])).stdout);
@@ -175,4 +180,37 @@ test("a reviewer grants part of a permission, fills in a form and answers a ques
   await press("Send the answer");
   await ended();
   expect(codex.model.heard()).toContain("DuckDB");
+});
+
+test("a network prompt shows in the real terminal too, and Always allow makes a rule for its host", async ({
+  machine,
+  team,
+  server,
+}) => {
+  test.skip(!canHavePrivateEtc(), "needs a private mount namespace");
+  machine.write(
+    join(givePrivateEtc(machine), "codex/requirements.toml"),
+    "[experimental_network]\nenabled = true\n",
+  );
+  const site = createServer((request, response) => response.end(`Served ${request.url}`));
+  await once(site.listen(0, "127.0.0.1"), "listening");
+  machine.onRemoval(() => site.close());
+  const url = `http://127.0.0.1:${(site.address() as AddressInfo).port}`;
+  const codex = await bridgedCodex(machine, team);
+  codex.model.play(
+    ["first", "second"].map((page) => codex.plainCommand(`curl -sS --noproxy '' ${url}/${page}`)),
+  );
+  const terminal = await openTerminal(machine, codex.interactive);
+
+  const { id } = await nextPending(team, { url });
+  await terminal.shows("network access");
+  const always = { rules: ["WebFetch(domain:127.0.0.1)"], layer: "organisation" };
+  const decided = await server.api(team.admin, "POST", `/requests/${id}/decision`, {
+    decision: "allow",
+    always,
+  });
+  expect(decided.status, decided.body.detail).toBe(200);
+  await terminal.shows("All done.");
+  expect(codex.model.heard()).toMatch(/Served \/first.*Served \/second/);
+  expect((await team.list("ended")).map(({ decidedBy }) => decidedBy.stage)).toEqual(["rule", "human"]);
 });

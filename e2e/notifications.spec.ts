@@ -52,15 +52,13 @@ test("the app is installable, and its worker shows a push from the server", asyn
       })),
     );
   };
-  await expect
-    .poll(shown)
-    .toEqual([
-      {
-        title: "Run a command",
-        body: expect.stringContaining("make <b>all</b>"),
-        data: { path: `/requests/${id}` },
-      },
-    ]);
+  await expect.poll(shown).toEqual([
+    {
+      title: "Run a command",
+      body: expect.stringContaining("make <b>all</b>"),
+      data: { path: `/requests/${id}` },
+    },
+  ]);
 
   const { installabilityErrors } = await devtools.send("Page.getInstallabilityErrors");
   expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);

@@ -46,7 +46,6 @@ export async function runBridge(): Promise<void> {
     clearInterval(checking);
     stop();
     bridge.withdrawAll("session-ended");
-    announce([]);
     await unlock().catch(() => {}); // A lock that was lost cannot be released.
     await Promise.all(working);
   }

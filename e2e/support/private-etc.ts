@@ -1,0 +1,17 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Machine } from "./machine";
+
+const UNSHARE = process.getuid?.() === 0 ? ["unshare", "--mount"] : ["unshare", "--mount", "--map-root-user"];
+
+/** From here on, each command on the machine sees an /etc of its own, and the real one is never written. */
+export function givePrivateEtc(machine: Machine) {
+  const etc = join(machine.root, "etc");
+  mkdirSync(etc);
+  spawnSync("cp", ["-a", "/etc/passwd", "/etc/group", "/etc/hosts", "/etc/nsswitch.conf", etc]);
+  machine.wrapper = [...UNSHARE, "sh", "-c", 'mount --bind "$0" /etc && exec "$@"', etc];
+  return etc;
+}
+
+export const canHavePrivateEtc = () => spawnSync("unshare", [...UNSHARE.slice(1), "true"]).status === 0;
