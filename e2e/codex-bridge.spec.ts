@@ -190,7 +190,7 @@ test("a network prompt shows in the real terminal too, and Always allow makes a 
   test.skip(!canHavePrivateEtc(), "needs a private mount namespace");
   machine.write(
     join(givePrivateEtc(machine), "codex/requirements.toml"),
-    "[experimental_network]\nenabled = true\n",
+    "[experimental_network]\nenabled = true\nallow_local_binding = true\n",
   );
   const site = createServer((request, response) => response.end(`Served ${request.url}`));
   await once(site.listen(0, "127.0.0.1"), "listening");

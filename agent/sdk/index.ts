@@ -9,6 +9,7 @@ import { connectionFromEnvironment } from "../machine/connection";
 import { realPathOf } from "../machine/real-path";
 import { repositoryAt } from "../machine/repository";
 import { obtainAnswer } from "./answer";
+import { canUseToolOf } from "./can-use-tool";
 import type { Answer, ClientOptions, CountersignClient, Question } from "./types.js";
 
 export type * from "./types.js";
@@ -43,6 +44,8 @@ export function createClient(options: ClientOptions = {}): CountersignClient {
       });
       return (await obtainAnswer(client, submission, { signal, onPending, resendSeconds })) as Answer<Input>;
     },
+
+    canUseTool: canUseToolOf(client, session, resendSeconds),
 
     async exec(command, execOptions = {}) {
       const { execAndCapture } = await import("./exec");

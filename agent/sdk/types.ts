@@ -91,9 +91,25 @@ export type ExecResult =
   /** `attempt` is the blocked run in the sandbox, when it is the retry outside that was refused. */
   | { status: Refusal | "no-sandbox"; message: string; attempt?: Run };
 
+/** Fits the option of that name in the Claude Agent SDK. */
+export type CanUseTool = (
+  tool: string,
+  input: Record<string, unknown>,
+  options: { signal: AbortSignal; toolUseID: string; agentID?: string; decisionReason?: string },
+) => Promise<
+  | {
+      behavior: "allow";
+      updatedInput?: Record<string, unknown>;
+      updatedPermissions?: { type: "setMode"; mode: "default" | "acceptEdits"; destination: "session" }[];
+    }
+  | { behavior: "deny"; message: string; interrupt: boolean }
+>;
+
 export interface CountersignClient {
   /** Resolves once the request has ended. Rejects only for a bad token or a question that the server refuses. */
   ask<Input extends object>(question: Question<Input>): Promise<Answer<Input>>;
+  /** For the Claude Agent SDK: `query({ prompt, options: { canUseTool } })`. */
+  canUseTool: CanUseTool;
   /** Runs a program and its arguments under the team's approval policy and sandbox. No shell reads them. */
   exec(command: readonly string[], options?: ExecOptions): Promise<ExecResult>;
 }

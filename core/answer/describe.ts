@@ -6,7 +6,12 @@ import type { JsonObject } from "../wire/text";
 export function describeAnswer(updatedInput: JsonObject): string {
   const { answers, content, nextMode, permissions, scope, strictAutoReview } = updatedInput;
   if (typeof nextMode === "string") return `Next mode: ${nextMode}`;
-  const said = fieldsOf(answers ?? content ?? { ...fieldsOf(permissions), scope, strictAutoReview });
+  if (answers) {
+    return Object.entries(answers)
+      .map(([question, answer]) => `${question} → ${answer}`)
+      .join("\n");
+  }
+  const said = fieldsOf(content ?? { ...fieldsOf(permissions), scope, strictAutoReview });
   return fieldsBlock("Answer", said)
     .lines.map(({ text }) => text)
     .join("\n");
