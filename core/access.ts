@@ -37,8 +37,14 @@ export function authorise<P extends Permission>(principal: Principal, permission
 export const visibleTeams = (person: Person): string[] | undefined =>
   person.role === "reviewer" ? person.teamIds : undefined;
 
+/** A request, a session or a grant. */
+export interface Owned {
+  teamId: string;
+  machine: { id: string };
+}
+
 /** A machine sees what is its own, and a person what is their teams'. */
-export function canSee(principal: Principal, owned: { teamId: string; machine: { id: string } }): boolean {
+export function canSee(principal: Principal, owned: Owned): boolean {
   if (principal.kind === "machine") return principal.id === owned.machine.id;
   return visibleTeams(principal)?.includes(owned.teamId) ?? true;
 }

@@ -73,6 +73,8 @@ async function consult(context: HookContext, submission: Submission, moment: Mom
     if (!isCallFailure(error)) throw error;
     if (!error.isOutage) return refusalAnswer(context, error, moment);
     if (whole && error.mayHaveArrived) (await import("./holding")).abandon(context, submission.id);
+    // The gate has objected, and an older copy of the rules must not overrule it.
+    if (whole && moment === "gate") return refusalAnswer(context, error, moment);
     return (await import("./offline")).answerOffline(context, submission, moment, error.message);
   }
 
@@ -89,18 +91,21 @@ async function consult(context: HookContext, submission: Submission, moment: Mom
 
 /** Gives the request of a call that is denied or held. Only then does the whole input leave the machine. */
 async function passGate(
-  { adapter, link }: HookContext,
+  { adapter, link, memory }: HookContext,
   submission: Submission,
   sendWhole: () => Submission,
 ): Promise<Request | undefined> {
   const input = abridge(submission.tool, submission.input);
   const abridged = { ...submission, input, facts: { ...submission.facts, abridged: true } };
-  let result = await link.contact((client) => client.gate(abridged));
-  if (result.verdict !== "pass") result = await link.contact((client) => client.gate(sendWhole()));
-  if (result.verdict !== "pass" && !result.request) throw unreadable();
-
+  const { verdict, rulesTag, pause } = await link.contact((client) => client.gate(abridged));
+  memory.rememberPause(pause);
   const cache = new RuleCache(adapter.name, submission.session.repository);
-  if (cache.tag() !== result.rulesTag) await cache.refresh(link.client).catch(() => {}); // The next call tries again.
+  if (cache.tag() !== rulesTag) await cache.refresh(link.client).catch(() => {}); // The next call tries again.
+  if (verdict === "pass") return undefined;
+
+  const whole = sendWhole();
+  const result = await link.contact((client) => client.gate(whole));
+  if (result.verdict !== "pass" && !result.request) throw unreadable();
   return result.request;
 }
 

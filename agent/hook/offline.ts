@@ -1,4 +1,5 @@
 import { parseAction } from "@/core/action/parse";
+import { paused } from "@/core/request/pause";
 import { compileRules } from "@/core/rules/compile";
 import { evaluate } from "@/core/rules/evaluate";
 import type { Moment, Submission } from "@/core/wire/submission";
@@ -21,7 +22,7 @@ export function isOpenToAnyone(agentName: string, call: Submission): boolean {
 
 /** With the server away the cached rules can deny or demand a prompt. They never allow. */
 export function answerOffline(
-  { adapter, link }: HookContext,
+  { adapter, link, memory }: HookContext,
   call: Submission,
   moment: Moment,
   cause: string,
@@ -30,15 +31,18 @@ export function answerOffline(
   const cached = cachedRuling(adapter.name, call, moment);
   if (!cached) return { kind: "deny", message: `${outage} This machine has no copy of the team's rules.` };
 
-  const { rules, ruling } = cached;
+  const { rules } = cached;
+  const pause = memory.lastPause();
+  const ruling = pause ? paused(cached.ruling, pause) : cached.ruling;
   const explained = `${ruling.cause.explanation} ${outage}`;
   const needsReview = ruling.reviews.length > 0;
 
   if (moment === "asking") {
-    const isRefused = ruling.asking === "deny" || needsReview;
+    const isRefused = ruling.asking === "deny" || needsReview || pause !== undefined;
     return isRefused ? { kind: "deny", message: explained } : { kind: "none", notice: outage };
   }
-  if (ruling.gate === "pass" || rules.settings.observe) return { kind: "none" };
-  const mayPrompt = ruling.gate === "hold" && !needsReview && rules.settings.mode !== "dontAsk";
+  if (ruling.gate === "pass" || (rules.settings.observe && !pause)) return { kind: "none" };
+  // A pause is the team's to lift, so the developer's own Yes cannot stand in.
+  const mayPrompt = ruling.gate === "hold" && !pause && !needsReview && rules.settings.mode !== "dontAsk";
   return { kind: mayPrompt ? "prompt" : "deny", message: explained };
 }

@@ -92,6 +92,27 @@ test("a silent server is waited for once", async () => {
   expect(server.calls).toHaveLength(1);
 });
 
+test("what the server has begun to refuse does not pass by an older copy of the rules", async () => {
+  policy = { permissions: { deny: ["Bash(make *)"] } };
+  answer = ({ facts }) => (facts.abridged ? { verdict: "deny", rulesTag: "2" } : "");
+  expect(await atGate(claude, "ls")).toBe("deny");
+  answer = () => "";
+  expect(await atGate(claude, "make all")).toBe("deny");
+});
+
+test("a paused session stays paused through an outage, and a resumed one does not", async () => {
+  async function afterHearing(result) {
+    answer = ({ id }) => ({ ...result, rulesTag: "1", request: result.pause && { id, status: "denied" } });
+    await atGate(claude, "ls");
+    answer = () => "";
+    return atGate(claude, "ls");
+  }
+  await cacheRules({ observe: true });
+  expect(await afterHearing({ verdict: "deny", pause: { refuses: true, pausedBy: "Lead" } })).toBe("deny");
+  expect(await afterHearing({ verdict: "deny", pause: { refuses: false, pausedBy: "Lead" } })).toBe("deny");
+  expect(await afterHearing({ verdict: "pass" })).toBeUndefined();
+});
+
 test("a team that only observes is not stopped by an outage", async () => {
   answer = () => "";
   await cacheRules({ observe: true, permissions: { deny: ["Bash(rm *)"] } });

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { appendFileSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import type { PauseTerms } from "@/core/request/pause";
 import type { Session } from "@/core/wire/submission";
 import type { Adapter, HookInput, ToolCall } from "../adapter";
 import { attempt, namesIn, readJson, readText, writeJson } from "../machine/files";
@@ -77,6 +78,15 @@ export class SessionMemory {
     return turnId === undefined ? undefined : readJson<string>(this.stopPath(turnId));
   }
 
+  /** As the gate last reported it, for an outage. */
+  rememberPause(pause: PauseTerms | undefined): void {
+    attempt(() => (pause ? writeJson(this.pausePath, pause) : rmSync(this.pausePath, { force: true })));
+  }
+
+  lastPause(): PauseTerms | undefined {
+    return readJson(this.pausePath);
+  }
+
   forgetOldSessions(): void {
     const sessions = join(this.folder, "..");
     for (const folder of namesIn(sessions).map((name) => join(sessions, name))) {
@@ -91,6 +101,10 @@ export class SessionMemory {
 
   private get callsPath(): string {
     return join(this.folder, CALLS_FILE);
+  }
+
+  private get pausePath(): string {
+    return join(this.folder, "pause.json");
   }
 
   private stopPath(turnId: string): string {

@@ -42,6 +42,7 @@ export function discrepanciesOf(row: RequestFacts, progress: Progress, entries: 
     ["time of arrival", row.createdAt, submitted.at],
     ["deadline", row.deadline, submitted.data.deadline],
     ["way of arrival", row.atGate, submitted.data.moment === "gate"],
+    ["review rule", progress.reviews, entries.findLast(({ data }) => data.reviews)?.data.reviews],
     ["outcome", row.status, last.data.status],
     ["decider", progress.decidedBy, ended?.data.decidedBy],
     ["cause of withdrawal", progress.withdrawalCause, ended?.data.withdrawalCause],

@@ -9,6 +9,8 @@ export interface Pause {
   pausedBy: string;
 }
 
+export type PauseTerms = Pick<Pause, "refuses" | "pausedBy">;
+
 export const covers = (pause: Pause, machineId: string, sessionId: string): boolean =>
   (pause.machineId ?? machineId) === machineId && (pause.sessionId ?? sessionId) === sessionId;
 
@@ -16,7 +18,7 @@ export const strictestPause = (pauses: Pause[]): Pause | undefined =>
   pauses.find(({ refuses }) => refuses) ?? pauses[0];
 
 /** A pause only tightens: what the rules deny stays denied. */
-export function paused(ruling: Ruling, { refuses, pausedBy }: Pause): Ruling {
+export function paused(ruling: Ruling, { refuses, pausedBy }: PauseTerms): Ruling {
   if (ruling.gate === "deny") return ruling;
   const explanation = refuses
     ? `${pausedBy} has paused this agent, so its calls are refused. Stop, and wait to be told to go on.`

@@ -1,4 +1,5 @@
 import { isoTime } from "@/core/iso-time";
+import { Problem } from "@/core/problem";
 import type { ReviewRequirement } from "@/core/rules/ruling";
 import type { Decider, Request, Status, Step, WithdrawalCause } from "@/core/wire/request";
 import type { Moment, Submission } from "@/core/wire/submission";
@@ -79,6 +80,13 @@ export function toRequest(record: RequestRecord): Request {
 
 /** As the agent that asked sees it. */
 export function toOwnRequest(record: RequestRecord): Request {
+  // Nobody can tell any more which call was allowed, nor whether a reviewer had edited it.
+  if (record.salt === null && record.status === "allowed") {
+    throw new Problem(
+      "conflict",
+      "This request has been erased, and its allow with it. Ask again under a new id.",
+    );
+  }
   const request = toRequest(record);
   request.updatedInput = record.progress.secretInput ?? request.updatedInput;
   return request;

@@ -1,3 +1,4 @@
+import type { ReviewRequirement } from "@/core/rules/ruling";
 import type { Status, Step, WithdrawalCause } from "@/core/wire/request";
 import { type Conclusion, callsForPerson } from "./precedence";
 import type { Progress, RequestRecord } from "./record";
@@ -10,6 +11,15 @@ export const progressed = (record: RequestRecord, progress: Partial<Progress>): 
 
 export const traced = (record: RequestRecord, steps: Step[]): RequestRecord =>
   progressed(record, { trace: [...record.progress.trace, ...steps] });
+
+/** Adds the review rules that have come into force since it arrived. Those that it has keep their thresholds. */
+export function underReviews(record: RequestRecord, current: ReviewRequirement[]): RequestRecord {
+  const { reviews = [] } = record.progress;
+  const added = current.filter(({ rule }) => !reviews.some((known) => known.rule === rule));
+  return added.length > 0
+    ? progressed(record, { reviews: [...reviews, ...added], needsPerson: true })
+    : record;
+}
 
 const ended = (record: RequestRecord, status: Status, progress: Partial<Progress>, now: Date) => ({
   ...progressed(record, { ...progress, waitingFor: undefined }),

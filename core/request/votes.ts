@@ -1,4 +1,4 @@
-import { can, canSee } from "@/core/access";
+import { can, canSee, type Owned } from "@/core/access";
 import type { ReviewRequirement } from "@/core/rules/ruling";
 import type { Person } from "@/core/wire/principal";
 import type { RequestRecord, Vote } from "./record";
@@ -18,7 +18,7 @@ export interface Tally {
 
 type Subject = Pick<RequestRecord, "teamId" | "machine">;
 
-export function mayDecide(voter: Voter, subject: Subject): boolean {
+export function mayDecide(voter: Voter, subject: Owned): boolean {
   const person: Person = { ...voter, kind: "person" };
   return can(person, "decide") && canSee(person, subject);
 }

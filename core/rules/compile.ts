@@ -32,7 +32,8 @@ function withoutLeeway(layer: Layer): Layer {
   const tightening = {
     mode: mode && MODES.indexOf(mode) <= MODES.indexOf("default") ? mode : undefined,
     observe: observe ? undefined : observe,
-    guardian: guardian?.mode === "on" ? undefined : guardian,
+    // Its instructions could talk the guardian into an allow.
+    guardian: guardian?.mode === "on" ? undefined : { mode: guardian?.mode },
     approvalPolicy: approvalPolicy === "untrusted" ? approvalPolicy : undefined,
     sandbox: { mode: sandbox?.mode === "read-only" ? sandbox.mode : undefined, denyRead: sandbox?.denyRead },
   };
@@ -45,6 +46,8 @@ export function compileRules(layers: Layer[], machine?: string): Rules {
     !policy.machines || policy.machines.some((name) => name === machine);
   const ordered = LAYER_ORDER.flatMap((kind) => layers.filter((layer) => layer.kind === kind));
   const settings = mergeSettings(ordered.map((layer) => (isTrusted(layer) ? layer : withoutLeeway(layer))));
+  const untrusted = ordered.filter((layer) => !isTrusted(layer)).map(({ kind }) => kind);
+  for (const hook of settings.hooks) if (untrusted.includes(hook.layer)) hook.cannotAllow = true;
   const allowing: Rule[] = [];
   const restricting: Rule[] = [];
   const programsByPath = new Map<string, string>();

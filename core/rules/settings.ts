@@ -19,7 +19,8 @@ export interface Layer {
 /** What the layers say together, apart from their rules. */
 export interface Settings {
   mode: Mode;
-  hooks: (Hook & { layer: Layer["kind"] })[];
+  /** `cannotAllow`: its layer leaves this machine out. */
+  hooks: (Hook & { layer: Layer["kind"]; cannotAllow?: boolean })[];
   guardian: { mode: GuardianMode; instructions: string };
   deadlineSeconds: number;
   observe: boolean;

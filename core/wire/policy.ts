@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MAX_RULE_LENGTH } from "../policy/schema";
-import { JsonObject, Name, Time } from "./text";
+import { JsonObject, Name, RepositoryName, Time } from "./text";
 
 export const LayerKind = z.enum(["organisation", "team", "repository"]);
 export type LayerKind = z.infer<typeof LayerKind>;
@@ -13,7 +13,7 @@ export type Scope = z.infer<typeof Scope>;
 export const ScopeQuery = z.object({
   layer: LayerKind.optional(),
   team: Name.optional(),
-  repository: Name.optional(),
+  repository: RepositoryName.optional(),
 });
 export type ScopeQuery = z.infer<typeof ScopeQuery>;
 

@@ -102,5 +102,7 @@ export const GateResult = z.object({
   request: Request.optional(),
   /** Changes whenever the rules for this session do: the cue to refresh the cached copy. */
   rulesTag: z.string(),
+  /** Set while the session is paused, which an outage must not undo. */
+  pause: z.object({ refuses: z.boolean(), pausedBy: z.string() }).optional(),
 });
 export type GateResult = z.infer<typeof GateResult>;

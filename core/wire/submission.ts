@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Id, JsonObject, Name, Path } from "./text";
+import { Id, JsonObject, Name, Path, RepositoryName } from "./text";
 
 /** Where the agent says it runs. All of it is a claim. */
 export const Session = z.object({
@@ -9,7 +9,7 @@ export const Session = z.object({
   cwd: Path,
   home: Path.optional(),
   /** Such as `github.com/acme/shop`. */
-  repository: Name.optional(),
+  repository: RepositoryName.optional(),
 });
 export type Session = z.infer<typeof Session>;
 

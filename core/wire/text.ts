@@ -13,6 +13,10 @@ export const storableText = (maxLength: number) =>
     );
 
 export const Name = storableText(MAX_NAME_LENGTH);
+/** One spelling for each, or a clone from `Acme/Shop.git` would miss the rules written for `acme/shop`. */
+export const RepositoryName = Name.overwrite((name) =>
+  name.toLowerCase().replace(/^https?:\/\/(?=.)|(?<=.)(?:\.git)?\/*$/g, ""),
+);
 export const Path = storableText(MAX_PATH_LENGTH);
 export const Id = z.guid("must be a UUID").toLowerCase();
 export const Time = z.iso.datetime();

@@ -1,9 +1,11 @@
 import { hash } from "node:crypto";
 import { v7 as uuid } from "uuid";
+import type { Owned } from "@/core/access";
 import { actionKey, grantKeys } from "@/core/action/key";
 import { Problem } from "@/core/problem";
 import { callsForPerson } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
+import { mayDecide, type Voter } from "@/core/request/votes";
 import type { Actor } from "@/core/wire/audit-entry";
 import { entryBody } from "@/server/audit/record";
 import type { Approval } from "@/server/requests/approval";
@@ -34,15 +36,25 @@ export function sessionKeys(
   return grantKeys(submission, action).map((key) => digest(key, ruling.leavesSandbox));
 }
 
-/** Equal for two reports of one call. Leaving the sandbox makes it another question. */
+/** Equal for two reports of one call. Leaving the sandbox, or meeting another review rule, makes it another question. */
 export function callKey({ submission, progress }: RequestRecord, { action, ruling }: Judgement): string {
   const call = { ...submission, input: progress.updatedInput ?? submission.input };
-  return digest(call.facts?.subagent?.id, call.facts?.turnId, actionKey(call, action), ruling.leavesSandbox);
+  return digest(
+    call.facts?.subagent?.id,
+    call.facts?.turnId,
+    actionKey(call, action),
+    ruling.leavesSandbox,
+    ruling.reviews,
+  );
 }
 
 /** Equal for the same action anywhere in a session. */
 export const overrideKey = ({ submission }: RequestRecord, { action, ruling }: Judgement): string =>
   digest(actionKey(submission, action), ruling.leavesSandbox);
+
+/** A grant speaks for its giver, so it lapses when they are removed, demoted or no longer of the machine's team. */
+export const giverMayDecide = (grantedBy: string, subject: Owned, people: Voter[]): boolean =>
+  people.some((person) => person.name === grantedBy && mayDecide(person, subject));
 
 /** What is remembered of an approval. */
 export function grantsFrom({ record, judgement, person, decision }: Approval): NewGrant[] {

@@ -6,7 +6,7 @@ import { groupCommit } from "@/server/group-commit";
 import type { Judgement } from "@/server/requests/judge";
 import { perService, type Service } from "@/server/service";
 import { millisecondsSince } from "@/server/stopwatch";
-import { callKey, overrideKey, sessionKeys } from "./grant";
+import { callKey, giverMayDecide, overrideKey, sessionKeys } from "./grant";
 
 interface LiveGrant {
   n: number;
@@ -27,7 +27,7 @@ const LIVE_GRANTS = `
     ORDER BY id DESC
   ) g`;
 
-const liveGrants = perService(({ database }) =>
+const liveGrants = perService(({ database, accounts }) =>
   groupCommit<Asked, LiveGrant[]>(async (asked) => {
     const { rows } = await database.pool.query<LiveGrant>({
       name: "live-grants",
@@ -38,7 +38,10 @@ const liveGrants = perService(({ database }) =>
         asked.map(([, judgement]) => judgement.rulesTag),
       ],
     });
-    return asked.map((_, index) => rows.filter(({ n }) => n === index + 1));
+    const people = rows.length > 0 ? await accounts.people() : [];
+    return asked.map(([record], index) =>
+      rows.filter(({ n, granted_by }) => n === index + 1 && giverMayDecide(granted_by, record, people)),
+    );
   }),
 );
 

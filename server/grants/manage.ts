@@ -9,12 +9,13 @@ import { summaryOf } from "@/server/inbox/summary";
 import { loadRecords } from "@/server/requests/sql/load-requests";
 import type { Service } from "@/server/service";
 import type { FoundSession } from "@/server/sessions/find";
+import { giverMayDecide } from "./grant";
 
 export async function grantsOf(
   service: Service,
   { session, inForce }: FoundSession,
 ): Promise<GrantSummary[]> {
-  const grants = await service.database.prisma.grant.findMany({
+  const stored = await service.database.prisma.grant.findMany({
     where: {
       machineId: session.machineId,
       sessionId: session.id,
@@ -25,6 +26,9 @@ export async function grantsOf(
     },
     orderBy: { id: "desc" },
   });
+  const people = await service.accounts.people();
+  const owned = { teamId: session.teamId, machine: { id: session.machineId } };
+  const grants = stored.filter(({ grantedBy }) => giverMayDecide(grantedBy, owned, people));
   const requests = await loadRecords(
     service,
     grants.flatMap(({ requestId }) => requestId ?? []),

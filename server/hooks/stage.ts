@@ -1,19 +1,25 @@
 import { setMaxListeners } from "node:events";
 import { isDeepStrictEqual } from "node:util";
-import { failure, hookPayload, readHookAnswer } from "@/core/hooks/protocol";
+import { failure, hookPayload, type Opinion, readHookAnswer } from "@/core/hooks/protocol";
 import { refuses } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
 import type { Rules } from "@/core/rules/compile";
 import type { Step } from "@/core/wire/request";
+import { maskSecrets } from "@/server/secrets/mask";
 import type { Service } from "@/server/service";
 import { millisecondsSince } from "@/server/stopwatch";
 import { hostHooks } from "./host-hooks";
 import { httpHook } from "./http-hook";
 import type { RunnableHook } from "./runnable";
 
+const NOT_FOR_THIS_MACHINE: Opinion = {
+  verdict: "pass",
+  detail: "It would allow this, but its layer of the policy leaves this machine out.",
+};
+
 export const hooksFor = (service: Service, rules: Rules, tool: string): RunnableHook[] => [
   ...hostHooks(service).filter(({ matcher }) => matcher?.test(tool) ?? true),
-  ...rules.settings.hooks.map((hook) => httpHook(service, hook)),
+  ...rules.settings.hooks.map((hook) => ({ ...httpHook(service, hook), cannotAllow: hook.cannotAllow })),
 ];
 
 /** All hooks at once. Any refusal wins, so the first one ends the wait for the rest. */
@@ -35,13 +41,14 @@ export async function runHooks(
   const steps: Step[] = [];
   const started = performance.now();
   await Promise.all(
-    hooks.map(async ({ name, run }) => {
+    hooks.map(async ({ name, run, cannotAllow }) => {
       const opinion = await run(payload, enough.signal).then(
         (answer) => readHookAnswer(answer, (updated) => isDeepStrictEqual(updated, input)),
-        (error: Error) => failure(error.message),
+        (error: Error) => failure(maskSecrets(error.message)),
       );
       if (steps.some(refuses)) return;
-      const step: Step = { stage: "hook", name, ...opinion, ms: millisecondsSince(started) };
+      const counted = cannotAllow && opinion.verdict === "allow" ? NOT_FOR_THIS_MACHINE : opinion;
+      const step: Step = { stage: "hook", name, ...counted, ms: millisecondsSince(started) };
       steps.push(step);
       if (refuses(step)) enough.abort();
     }),

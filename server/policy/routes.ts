@@ -4,7 +4,7 @@ import { checkPolicy, parsePolicy } from "@/core/policy/parse";
 import { Policy } from "@/core/policy/schema";
 import { ORGANISATION } from "@/core/policy/scope";
 import { Problem } from "@/core/problem";
-import { JsonObject, Name } from "@/core/wire/text";
+import { JsonObject, RepositoryName } from "@/core/wire/text";
 import { route } from "@/server/http/route";
 import { rulesFor } from "./rules";
 import { policyOrRefuse, readPolicy, savePolicy } from "./store";
@@ -57,7 +57,7 @@ export const policyRoutes = [
     path: "/agent/rules",
     summary: "Fetch the rules to keep for an outage",
     access: "report",
-    query: z.object({ repository: Name.or(z.literal("")).optional() }),
+    query: z.object({ repository: RepositoryName.or(z.literal("")).optional() }),
     response: AgentRules,
     async handle({ service, principal, query }) {
       await service.log.catchUp();

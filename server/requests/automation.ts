@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
-import { callsForPerson, precedence, type Stages } from "@/core/request/precedence";
+import { callsForPerson, precedence, refuses, type Stages } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
-import { concluded, progressed } from "@/core/request/transitions";
+import { concluded, underReviews } from "@/core/request/transitions";
 import { SERVER } from "@/core/wire/audit-entry";
 import { findGrant } from "@/server/grants/lookup";
 import { reviewInShadow } from "@/server/guardian/shadow";
@@ -35,22 +35,28 @@ export function stagesOf(service: Service, record: RequestRecord, judgement: Jud
 
 const alike = (a: Judgement, b: Judgement) => a.rulesTag === b.rulesTag && a.step.verdict === b.step.verdict;
 
+/** A request that needed a person on arrival still does, unless the rules now deny it. */
+const keepingMark = (first: Judgement, current: Judgement): Judgement =>
+  callsForPerson(first.step) && !refuses(current.step) ? { ...current, step: first.step } : current;
+
 async function conclude(service: Service, arrived: RequestRecord, first: Judgement): Promise<void> {
   let judgement = first;
   let conclusion = await precedence(judgement.step, stagesOf(service, arrived, judgement));
   const after = await changeRequest(service, arrived.id, async (record) => {
     if (record.progress.waitingFor !== "automation") return undefined;
     // The stages answered a while ago. New rules, a pause or a grant that may have been revoked need asking anew.
-    const current = await judge(service, record);
-    if (!alike(current, judgement) || conclusion.deciding?.stage === "grant") {
-      judgement = current;
-      conclusion = await precedence(judgement.step, stagesOf(service, record, judgement));
+    const current = keepingMark(first, await judge(service, record));
+    const stages = stagesOf(service, record, current);
+    if (!alike(current, judgement)) conclusion = await precedence(current.step, stages);
+    else if (conclusion.deciding?.stage === "grant") {
+      const heard = conclusion.steps.filter(({ stage }) => stage === "hook");
+      conclusion = await precedence(current.step, { ...stages, hooks: async () => heard });
     }
+    judgement = current;
     // The first judgement's step was stored on arrival.
-    const steps = conclusion.steps.slice(alike(judgement, first) ? 1 : 0);
+    const steps = conclusion.steps.slice(judgement.step.verdict === first.step.verdict ? 1 : 0);
     const options = { dontAsk: judgement.rules.settings.mode === "dontAsk", now: new Date() };
-    const reviews = record.progress.reviews ?? judgement.ruling.reviews;
-    const reviewed = reviews.length > 0 ? progressed(record, { reviews }) : record;
+    const reviewed = underReviews(record, judgement.ruling.reviews);
     return { next: concluded(reviewed, { ...conclusion, steps }, options), actor: SERVER };
   });
   reviewInShadow(service, after, judgement, inProgress(service).stopping.signal);

@@ -26,8 +26,10 @@ export type Plan = (
 ) => Change | undefined | Promise<Change | undefined>;
 
 async function commit(service: Service, before: RequestRecord, change: Change, epoch: number) {
-  const { actor, details, grants = [] } = change;
+  const { actor, grants = [] } = change;
   const record = { ...change.next, revision: before.revision + 1 };
+  const { reviews } = record.progress;
+  const details = reviews === before.progress.reviews ? change.details : { ...change.details, reviews };
   const now = new Date();
   const type = record.status === before.status ? (change.type ?? "judged") : "ended";
   const entries = [

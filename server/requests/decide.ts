@@ -2,7 +2,7 @@ import { authorise, canSee } from "@/core/access";
 import { MAX_WAIT_SECONDS } from "@/core/limits";
 import { Problem } from "@/core/problem";
 import { type RequestRecord, toRequest } from "@/core/request/record";
-import { decidedNow } from "@/core/request/transitions";
+import { decidedNow, underReviews } from "@/core/request/transitions";
 import { SERVER } from "@/core/wire/audit-entry";
 import type { Person } from "@/core/wire/principal";
 import type { Decision, Step } from "@/core/wire/request";
@@ -61,7 +61,8 @@ export async function decide(
       outcome = "overruled";
       return { next: decidedNow(record, judgement.step, new Date()), actor: SERVER };
     }
-    return approval(service, { record, judgement, person, decision, step });
+    const reviewed = underReviews(record, judgement.ruling.reviews);
+    return approval(service, { record: reviewed, judgement, person, decision, step });
   });
 
   if (outcome === "overruled") throw alreadyEnded(record);

@@ -1,5 +1,5 @@
 import { abridge } from "@/core/action/abridge";
-import { type RequestRecord, toRequest } from "@/core/request/record";
+import { type RequestRecord, toOwnRequest } from "@/core/request/record";
 import type { GateResult, Step } from "@/core/wire/request";
 import type { Submission } from "@/core/wire/submission";
 import type { Caller } from "@/server/caller";
@@ -8,6 +8,7 @@ import { noteActivity } from "@/server/sessions/activity";
 import { addToTimeline } from "@/server/sessions/timeline";
 import { admit } from "./admit";
 import { type Incoming, takeIn } from "./intake";
+import { loadRequest } from "./sql/load-requests";
 
 function verdictOf({ status }: RequestRecord): GateResult["verdict"] {
   if (status === "pending") return "hold";
@@ -25,40 +26,45 @@ function fullAccessStep({ subject, judgement }: Incoming): Step | undefined {
   return { stage: "mode", name, verdict: "allow", detail, policyVersion, ms };
 }
 
+function notePassedCall(service: Service, { subject, judgement: { ruling }, epoch }: Incoming) {
+  const { session, tool, input, callId, facts } = subject.submission;
+  const observed = ruling.gate === "pass" ? undefined : { verdict: ruling.gate, rule: ruling.cause.name };
+  const call = {
+    tool,
+    input: abridge(tool, input),
+    callId,
+    turnId: facts?.turnId,
+    subagent: facts?.subagent,
+  };
+  noteActivity(service, subject);
+  return addToTimeline(service, subject, session.id, { type: "call", ...call, observed }, epoch);
+}
+
+async function check(service: Service, incoming: Incoming): Promise<Pick<GateResult, "verdict" | "request">> {
+  const { subject, judgement } = incoming;
+  const { id, facts } = subject.submission;
+  const { ruling, rules, pause } = judgement;
+  async function asRequest(step: Step) {
+    const record = await admit(service, { ...incoming, judgement: { ...judgement, step } });
+    return { verdict: verdictOf(record), request: toOwnRequest(record) };
+  }
+
+  const passes = ruling.gate === "pass" || (rules.settings.observe && !pause);
+  if (!passes) return facts?.abridged ? { verdict: ruling.gate } : asRequest(judgement.step);
+  const fullAccess = fullAccessStep(incoming);
+  if (fullAccess) return asRequest(fullAccess);
+  // A call that was held keeps its one outcome, even if the rule or the pause has since gone.
+  if (!facts?.abridged && (await loadRequest(service)(id))?.record.moment === "gate")
+    return asRequest(judgement.step);
+  await notePassedCall(service, incoming);
+  return { verdict: "pass" };
+}
+
 /** Any tool call, in any mode. One that passes is a line in the timeline; one that does not is a request. */
 export function gate(service: Service, caller: Caller, submission: Submission): Promise<GateResult> {
   return takeIn(service, caller, { submission, moment: "gate" }, async (incoming) => {
-    const { subject, judgement, epoch } = incoming;
-    const { ruling, rules, rulesTag } = judgement;
-
-    if (ruling.gate === "pass" || (rules.settings.observe && !judgement.paused)) {
-      const step = fullAccessStep(incoming);
-      if (step) {
-        const record = await admit(service, { ...incoming, judgement: { ...judgement, step } });
-        return { verdict: verdictOf(record), request: toRequest(record), rulesTag };
-      }
-      const { tool, input, callId, facts } = submission;
-      const observed = ruling.gate === "pass" ? undefined : { verdict: ruling.gate, rule: ruling.cause.name };
-      const call = {
-        tool,
-        input: abridge(tool, input),
-        callId,
-        turnId: facts?.turnId,
-        subagent: facts?.subagent,
-      };
-      await addToTimeline(
-        service,
-        subject,
-        submission.session.id,
-        { type: "call", ...call, observed },
-        epoch,
-      );
-      noteActivity(service, subject);
-      return { verdict: "pass", rulesTag };
-    }
-    if (submission.facts?.abridged) return { verdict: ruling.gate, rulesTag };
-
-    const record = await admit(service, incoming);
-    return { verdict: verdictOf(record), request: toRequest(record), rulesTag };
+    const { rulesTag, pause } = incoming.judgement;
+    const terms = pause && { refuses: pause.refuses, pausedBy: pause.pausedBy };
+    return { ...(await check(service, incoming)), rulesTag, pause: terms };
   });
 }

@@ -1,7 +1,7 @@
 import type { Action } from "@/core/action/action";
 import { parseAction } from "@/core/action/parse";
 import { underStrictReview } from "@/core/guardian/strict-review";
-import { paused, strictestPause } from "@/core/request/pause";
+import { type Pause, paused, strictestPause } from "@/core/request/pause";
 import type { RequestRecord } from "@/core/request/record";
 import { ruleStep } from "@/core/request/rule-step";
 import type { Rules } from "@/core/rules/compile";
@@ -21,7 +21,7 @@ export interface Judgement {
   rules: Rules;
   rulesTag: string;
   step: Step;
-  paused: boolean;
+  pause?: Pause;
 }
 
 export type Subject = Pick<RequestRecord, "machine" | "teamId" | "submission" | "moment">;
@@ -42,5 +42,5 @@ export async function judge(
   const ruled = evaluate(rules, submission, action, moment);
   const ruling = pause ? paused(ruled, pause) : strict ? underStrictReview(ruled, strict) : ruled;
   const step = ruleStep(ruling, moment, organisationVersion, millisecondsSince(started));
-  return { action, ruling, rules, rulesTag: tag, step, paused: pause !== undefined };
+  return { action, ruling, rules, rulesTag: tag, step, pause };
 }

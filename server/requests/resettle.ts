@@ -1,6 +1,6 @@
 import { decides } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
-import { decidedNow, progressed } from "@/core/request/transitions";
+import { decidedNow, progressed, underReviews } from "@/core/request/transitions";
 import { mayDecide } from "@/core/request/votes";
 import { SERVER } from "@/core/wire/audit-entry";
 import type { Step } from "@/core/wire/request";
@@ -9,13 +9,16 @@ import { repeat } from "@/server/repeat";
 import type { Service, Stop } from "@/server/service";
 import { type Change, changeRequest } from "./change";
 import { pendingIds } from "./find";
-import { judge } from "./judge";
+import { type Judgement, judge } from "./judge";
 
 const RETRY_MS = 2000;
 const AT_ONCE = 100;
 
-async function settlingStep(service: Service, record: RequestRecord): Promise<Step | undefined> {
-  const judgement = await judge(service, record);
+async function settlingStep(
+  service: Service,
+  record: RequestRecord,
+  judgement: Judgement,
+): Promise<Step | undefined> {
   const { step } = judgement;
   if (step.verdict === "deny") return step;
   if (record.progress.needsPerson || step.verdict === "ask") return undefined;
@@ -35,10 +38,13 @@ async function withoutLapsedVotes(service: Service, record: RequestRecord): Prom
 const reconsider = (service: Service, id: string) =>
   changeRequest(service, id, async (record) => {
     if (record.progress.waitingFor !== "people") return undefined;
-    const step = await settlingStep(service, record);
-    return step
-      ? { next: decidedNow(record, step, new Date()), actor: SERVER }
-      : withoutLapsedVotes(service, record);
+    const judgement = await judge(service, record);
+    const step = await settlingStep(service, record, judgement);
+    if (step) return { next: decidedNow(record, step, new Date()), actor: SERVER };
+    const next = underReviews(record, judgement.ruling.reviews);
+    return (
+      (await withoutLapsedVotes(service, next)) ?? (next === record ? undefined : { next, actor: SERVER })
+    );
   });
 
 /** Waiting requests are looked at again when a rule, a grant or a person's rights change. */
