@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { delimiter, dirname } from "node:path";
-import { createInterface } from "node:readline";
+import { linesIn } from "@/core/lines";
 import { attempt } from "../machine/files";
 
 /** Carries one JSON message at a time, to and from Codex's app server. */
@@ -120,7 +120,10 @@ export const privateAppServer =
     server.stderr.on("data", (chunk) => {
       complaints += chunk;
     });
-    createInterface({ input: server.stdout }).on("line", receive);
+    const listen = async () => {
+      for await (const line of linesIn(server.stdout)) receive(line);
+    };
+    listen().catch(fail);
     server.stdin.on("error", () => {}); // `close` gives the cause.
     server.on("error", fail);
     server.on("close", () =>

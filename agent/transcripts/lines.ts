@@ -1,9 +1,9 @@
 import { createReadStream, existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import type { z } from "zod";
 import type { PastCall } from "@/core/learning/past-call";
+import { linesIn } from "@/core/lines";
 import { attempt } from "../machine/files";
 
 export type RecordedCall = Pick<PastCall, "call" | "outcome">;
@@ -21,10 +21,7 @@ export async function transcriptsIn(folder: string): Promise<string[]> {
 
 /** The lines that fit a schema. Others are of no interest, or were cut short when the agent was killed. */
 export async function* linesOf<Line>(file: string, schema: z.ZodType<Line>): AsyncGenerator<Line> {
-  for await (const text of createInterface({
-    input: createReadStream(file),
-    crlfDelay: Number.POSITIVE_INFINITY,
-  })) {
+  for await (const text of linesIn(createReadStream(file))) {
     const { data } = schema.safeParse(attempt(() => JSON.parse(text)));
     if (data) yield data;
   }

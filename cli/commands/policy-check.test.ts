@@ -10,14 +10,14 @@ const line = (policy, command) =>
 
 test("a batch gets one answer a line, and a bad line does not stop it", async () => {
   const lines = [
-    `\uFEFF${line({}, "ls")}`,
+    `\uFEFF${line({}, "ls").replace(",", ",\r")}`,
     "{",
     line({ mode: "x" }, "ls"),
     "",
     line("permissions: {deny: [Bash(rm *)]}", "rm a\u2028b"),
   ];
   const output = new PassThrough({ encoding: "utf8" });
-  await checkBatch(Readable.from([lines.join("\r\n")]), output);
+  await checkBatch(Readable.from([Buffer.from(lines.join("\r\n"))]), output);
   expect(
     output
       .read()

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { parseAction } from "@/core/action/parse";
+import { linesIn } from "@/core/lines";
 import { checkPolicy, describePolicyError, parsePolicy } from "@/core/policy/parse";
 import type { Policy } from "@/core/policy/schema";
 import { findWarnings } from "@/core/policy/warnings";
@@ -48,11 +48,11 @@ export async function checkBatch(
   output: Writable = process.stdout,
 ): Promise<void> {
   const compiled = new LRUCache<string, Rules>({ max: 64 });
-  for await (const text of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
-    if (text.trim() === "") continue;
+  for await (const text of linesIn(input)) {
+    if (text === "") continue;
     let answer: object;
     try {
-      const line = parseOrRefuse(Line, JSON.parse(text.trim()));
+      const line = parseOrRefuse(Line, JSON.parse(text));
       const ruling = rule(rulesOf(line.policy, compiled), line);
       answer = { rule: ruling.rule, decision: ruling.decision };
     } catch (error) {

@@ -140,7 +140,7 @@ describe("an export", () => {
       Array.from(bytes, (byte) => Uint8Array.of(byte)),
       (line) => lines.push(line),
     );
-    expect(lines.join("\n")).toBe(short);
+    expect(lines.join("\n")).toBe(short.trimEnd());
   });
 });
 
