@@ -214,3 +214,28 @@ test("a network prompt shows in the real terminal too, and Always allow makes a 
   expect(codex.model.heard()).toMatch(/Served \/first.*Served \/second/);
   expect((await team.list("ended")).map(({ decidedBy }) => decidedBy.stage)).toEqual(["rule", "human"]);
 });
+
+test("a grant can last the session, and strict auto review does not take the place of people", async ({
+  machine,
+  team,
+  server,
+}) => {
+  const codex = await bridgedCodex(machine, team, { features: ["request_permissions_tool"] });
+  async function grant(name, terms, ...script) {
+    const write = [join(machine.root, name)];
+    mkdirSync(write[0]);
+    const asking = functionCall("request_permissions", { permissions: { file_system: { write } } });
+    const ended = await codex.play([asking, ...script]);
+    const decision = { decision: "allow", answer: { permissions: { write, ...terms } } };
+    await server.api(team.admin, "POST", `/requests/${(await team.pending()).id}/decision`, decision);
+    return ended;
+  }
+  await (await grant("lasting", { scope: "session" }))();
+  await (await codex.play([codex.plainCommand("touch ../lasting/file")]))();
+  expect(machine.has("lasting/file")).toBe(true);
+
+  const ended = await grant("reviewed", { strictAutoReview: true }, codex.command("touch ../escalated"));
+  await team.decide((await nextPending(team, { command: "touch ../escalated" })).id, "deny");
+  await ended();
+  expect(machine.has("escalated")).toBe(false);
+});

@@ -75,6 +75,8 @@ export class Bridge {
     { threadId, turnId }: PromptParams,
     { status, message, updatedInput }: Request,
   ): Promise<object | undefined> {
+    // Codex's own reviewer now takes the turn's prompts, and must not allow what nobody was asked about.
+    if (updatedInput?.strictAutoReview) this.threads.handBack(threadId);
     if (status === "allowed") return prompt.accept(updatedInput);
     if (status === "withdrawn") return undefined;
     if (status === "aborted") {

@@ -45,9 +45,14 @@ export class Threads {
 
   leave(threadId: string): void {
     if (!this.subscriptions.delete(threadId)) return;
-    if (this.prompting.delete(threadId)) announce([...this.prompting]);
+    this.handBack(threadId);
     for (const key of this.patches.keys()) if (key.startsWith(`${threadId} `)) this.patches.delete(key);
     this.codex.call("thread/unsubscribe", { threadId }).catch(() => {});
+  }
+
+  /** The hooks ask about this thread's calls by themselves, until its next turn. */
+  handBack(threadId: string): void {
+    if (this.prompting.delete(threadId)) announce([...this.prompting]);
   }
 
   noteItem(threadId: string, { id, type, changes }: Item): void {
