@@ -43,7 +43,12 @@ export const suite: Suite = async ({ report }) => {
     }),
     gate: eachClient((index) => {
       const post = httpPoster(server.url, agent);
-      return async () => expectOutcome((await post<GateResult>("/gate", routineCall(index))).verdict, "pass");
+      return async () =>
+        expectOutcome(
+          (await post<GateResult>("/gate", Object.assign(routineCall(index), { facts: { abridged: true } })))
+            .verdict,
+          "pass",
+        );
     }),
   };
   for (const kind of Object.values(clients)) await closedLoop(kind, 1);

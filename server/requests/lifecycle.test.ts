@@ -37,12 +37,17 @@ test("over a socket the acknowledgement is the request, and `resolved` brings th
   expect(await socket.emitWithAck("request", body)).toMatchObject({ id: body.id, status: "pending" });
   const resolved = once(socket, "resolved");
   await server.decide(body.id, "abort");
-  const [request, confirm] = await resolved;
-  expect(request).toMatchObject({ id: body.id, status: "aborted", message: "Stopped by reviewer." });
-
-  expect((await server.read(body.id)).deliveredAt).toBeUndefined();
-  confirm();
+  expect(await resolved).toMatchObject([{ id: body.id, status: "aborted", message: "Stopped by reviewer." }]);
   await expect.poll(async () => (await server.read(body.id)).deliveredAt).toBeDefined();
+});
+
+test("an outcome sent to one of our own clients counts as delivered once it is acknowledged", async () => {
+  const socket = await server.connect(server.agent, "/agent", { auth: { token: server.agent, bundle: "1" } });
+  const { id } = await socket.emitWithAck("request", submission());
+  const [[, confirm]] = await Promise.all([once(socket, "resolved"), server.decide(id, "allow")]);
+  expect((await server.read(id)).deliveredAt).toBeUndefined();
+  confirm();
+  await expect.poll(async () => (await server.read(id)).deliveredAt).toBeDefined();
 });
 
 test("a decision made while the agent was away arrives when it asks again", async () => {

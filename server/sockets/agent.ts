@@ -19,6 +19,8 @@ const RECEIPT_TIMEOUT_MS = 30_000;
 
 function serveAgent(service: Service, socket: Socket): void {
   const { caller }: SocketData = socket.data;
+  // Our own clients name their bundle and acknowledge `resolved`. Others are taken to have what they were sent.
+  const confirmsReceipt = socket.handshake.auth.bundle !== undefined;
   const awaited = new Map<string, () => void>();
 
   function resolve(record: RequestRecord) {
@@ -26,6 +28,10 @@ function serveAgent(service: Service, socket: Socket): void {
     if (!unwatch || !hasEnded(record)) return;
     unwatch();
     awaited.delete(record.id);
+    if (!confirmsReceipt) {
+      socket.emit("resolved", toOwnRequest(record));
+      return noteDelivery(service, record);
+    }
     socket.timeout(RECEIPT_TIMEOUT_MS).emit("resolved", toOwnRequest(record), (unconfirmed: unknown) => {
       if (!unconfirmed) noteDelivery(service, record);
     });
