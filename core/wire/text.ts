@@ -19,7 +19,7 @@ export const RepositoryName = Name.overwrite((name) =>
 );
 export const Path = storableText(MAX_PATH_LENGTH);
 export const Id = z.guid("must be a UUID").toLowerCase();
-export const Time = z.iso.datetime();
+export const Time = z.iso.datetime().refine((time) => !time.startsWith("0000"), "there is no year 0");
 
 export type JsonObject = Record<string, unknown>;
 

@@ -107,3 +107,9 @@ test("any JSON input and any message come back as they were sent", async () => {
     { seed: 1, numRuns: 30 },
   );
 });
+
+test("a time that Postgres cannot hold is refused", async () => {
+  const { machine, session } = await server.ask();
+  const path = `/machines/${machine.id}/sessions/${session.id}?before=0000-01-01T00:00:00Z`;
+  expect((await server.api(server.admin, "GET", path)).status).toBe(422);
+});

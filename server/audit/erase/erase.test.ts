@@ -94,3 +94,25 @@ test("retention erases what ended long enough ago, in batches, and nothing by de
   const { items } = await server.search({ outcome: "allowed", limit: 1 });
   expect(items).toMatchObject([{ erased: true, verification: { state: "verified" } }]);
 });
+
+test("a call that was held at the gate and then asked about is erased in both its requests", async () => {
+  const server = await auditedServerForTest();
+  await server.setPolicy({ permissions: { ask: ["Bash"] } });
+  const held = submission("login hunter2", { callId: "call-1" });
+  await server.api(server.agent, "POST", "/gate", held);
+  await server.decide(held.id, "allow");
+  const prompt = await server.ask(
+    submission("login hunter2", { callId: "call-1", facts: { leavesSandbox: true } }),
+  );
+  const other = await server.decided("ls kept", undefined, { callId: "call-2" });
+  expect((await erase(server, held.id)).body.detail).toContain(prompt.id);
+
+  await server.decide(prompt.id, "deny");
+  expect((await erase(server, held.id)).status).toBe(204);
+  expect(await tablesHolding(server, "hunter2")).toEqual([]);
+  expect((await server.read(other)).input).toEqual({ command: "ls kept" });
+  expect((await server.search({ q: prompt.id })).items).toMatchObject([
+    { erased: true, verification: { state: "verified" } },
+  ]);
+  expect(await server.flaw()).toBeUndefined();
+});

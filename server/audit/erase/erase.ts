@@ -1,5 +1,6 @@
 import { withoutContent } from "@/core/audit/request-entry";
 import { Problem } from "@/core/problem";
+import type { RequestRecord } from "@/core/request/record";
 import type { AuditEntry } from "@/core/wire/audit-entry";
 import type { Person } from "@/core/wire/principal";
 import type { Database, Transaction } from "@/server/database/client";
@@ -66,15 +67,33 @@ function unreadable(id: string): never {
   throw new Problem("conflict", `The row of request ${id} was tampered with, so it is left as evidence.`);
 }
 
+/** A call that the gate held, and that the agent then asked about, has two requests with the same text. */
+function requestsOfSameCall({ prisma }: Database, { id, machine, submission }: RequestRecord) {
+  const { session, callId } = submission;
+  return prisma.request.findMany({
+    select: { id: true, status: true },
+    where: callId === undefined ? { id } : { machineId: machine.id, sessionId: session.id, callId },
+  });
+}
+
 export async function eraseRequest(
   service: Service,
   admin: Person,
   id: string,
   reason: string,
 ): Promise<void> {
-  const { id: requestId, teamId, status } = await findRequest(service, admin, id);
-  if (status === "pending")
-    throw new Problem("conflict", "This request is still waiting. Deny it first, then erase it.");
+  const request = await findRequest(service, admin, id);
+  const { id: requestId, teamId } = request;
+  const copies = await requestsOfSameCall(service.database, request);
+  const waiting = copies.find(({ status }) => status === "pending");
+  if (waiting) {
+    const which = waiting.id === requestId ? "This request" : `Request ${waiting.id}, for the same call,`;
+    throw new Problem("conflict", `${which} is still waiting. Deny it first, then erase it.`);
+  }
   const entry = { type: "content.erased", actor: admin, requestId, teamId, data: { reason } };
-  await eraseContent(service.database, [requestId], entry);
+  await eraseContent(
+    service.database,
+    copies.map(({ id }) => id),
+    entry,
+  );
 }
