@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import type { ServeOptions } from "@/server/config";
 import { startCluster } from "@/server/database/cluster";
 import { withConnection } from "@/server/database/connection";
@@ -9,12 +10,15 @@ type Options = Omit<ServeOptions, "databaseUrl" | "dataDir"> & { dataDir?: strin
 
 /** After this a stop is forced, which loses nothing: whatever was acknowledged is already stored. */
 const STOP_LIMIT_MS = 10_000;
+/** By itself V8 lets the heap grow fourfold between collections, which an export or reindexing fills with garbage. */
+const HEAP_GROWTH_PERCENT = 30;
 
 export const report = (step: string) => console.error(`${step}…`);
 
 export async function runServer(options: Options): Promise<void> {
   // Libraries choose their fast and strict behaviour by this as they load.
   Object.assign(process.env, { NODE_ENV: "production" });
+  setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
   const dataDir = resolve(options.dataDir ?? defaultDataDir());
   const unlock = await lockDataDir(dataDir);
   // Postgres starts in its own process while this one loads the server's code.
