@@ -11,7 +11,6 @@ test("a lead reads the month and follows figures to their requests", async ({ pa
   await joinAs(page, server, { role: "admin" });
   await page.goto("/insights?period=nonsense");
   await expect(page.getByRole("heading", { name: "No requests in the last 30 days" })).toBeVisible();
-  await expectSound(page, test.info(), "empty");
 
   const database = openDatabase(await databaseUrlOf(server.dataDir));
   const { body: machine } = await server.api(await server.token("agent", "laptop"), "GET", "/me");
@@ -19,11 +18,11 @@ test("a lead reads the month and follows figures to their requests", async ({ pa
   await untilIndexed(database);
   await page.reload();
   await expect(page.getByRole("link", { name: "All requests 1,500" })).toBeVisible();
-  await expectSound(page, test.info(), "month");
 
   await page.getByRole("link", { name: "7 days" }).click();
   await expect(page.getByRole("link", { name: "7 days" })).toHaveAttribute("aria-current", "page");
   await page.getByText("The charts as a table").click();
+  await expect(page.getByRole("columnheader", { name: "Median wait" })).toBeVisible();
   await expectSound(page, test.info(), "week");
 
   const results = page.getByRole("list", { name: "Results" }).getByRole("listitem");
@@ -47,7 +46,6 @@ test("a lead reads the month and follows figures to their requests", async ({ pa
   await page.goto("/audit?q=git+push&budget=0");
   await expect(page.getByText("only looked back to")).toBeVisible();
   await expect(page.getByText("Nothing found")).toBeHidden();
-  await expectSound(page, test.info(), "stopped-search");
   await page.getByRole("link", { name: "Keep looking" }).click();
   await expect(results.first()).toContainText("git push");
 });

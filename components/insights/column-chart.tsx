@@ -26,7 +26,8 @@ const percent = (fraction: number) => `${(100 * fraction).toFixed(2)}%`;
 
 /**
  * Laid out in percentages, so that it fits any width without scaling its text. Its links are left out of the
- * tab order, which would be hundreds long: the page's table has them all.
+ * tab order, which would be hundreds long: the page's table has them all. Its users are client components,
+ * so that the page carries their figures, not a second copy of every shape.
  */
 export function ColumnChart({ title, insights: { series, unit }, segmentsOf, top, format }: Props) {
   const labelled = [0, Math.floor(series.length / 2), series.length - 1].flatMap(

@@ -23,7 +23,7 @@ export function FigureLink({ label, value, note, href }: Props) {
         <span className="text-lg font-semibold tabular-nums underline decoration-edge decoration-1 underline-offset-4 group-hover:decoration-ink">
           {value}
         </span>{" "}
-        {note && <span className="text-[13px] text-muted">{note}</span>}
+        {note && <span className="ml-1 text-[13px] text-muted">({note})</span>}
       </a>
     </li>
   );
@@ -31,7 +31,7 @@ export function FigureLink({ label, value, note, href }: Props) {
 
 export function FigureList({ children }: { children: ReactNode }) {
   return (
-    <ul className="grid grid-cols-[repeat(auto-fill,minmax(8.5rem,1fr))] gap-x-4 gap-y-3">{children}</ul>
+    <ul className="grid grid-cols-[repeat(auto-fill,minmax(9.5rem,1fr))] gap-x-4 gap-y-3">{children}</ul>
   );
 }
 

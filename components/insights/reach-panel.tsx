@@ -1,3 +1,5 @@
+"use client";
+
 import { Panel } from "@/components/ui/panel";
 import { axisTop, formatCount, formatShare } from "@/core/insights/format";
 import type { Figures, Insights } from "@/core/wire/insights";

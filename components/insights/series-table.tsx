@@ -1,4 +1,8 @@
+"use client";
+
 import { ChevronRight } from "lucide-react";
+import { useState } from "react";
+import { Button } from "@/components/ui/button";
 import { formatCount, formatStart } from "@/core/insights/format";
 import { deciders } from "@/core/insights/wording";
 import type { Figures, Insights } from "@/core/wire/insights";
@@ -28,14 +32,15 @@ function columnsFor(total: Figures): Column[] {
 
 /** The charts' figures and links, for a keyboard, a screen reader or a finger. */
 export function SeriesTable({ insights: { total, series, unit } }: { insights: Insights }) {
+  const [open, setOpen] = useState(false);
   const columns = columnsFor(total);
-  const newestFirst = series.filter(({ requests }) => requests > 0).reverse();
+  const newestFirst = open ? series.filter(({ requests }) => requests > 0).reverse() : [];
   return (
-    <details className="group lg:col-span-2">
-      <summary className="flex min-h-9 w-fit list-none items-center gap-0.5 px-1 text-[13px] text-muted hover:text-ink">
-        The charts as a table <ChevronRight className="size-3.5 group-open:rotate-90" />
-      </summary>
-      <div className="overflow-x-auto rounded-xl border bg-surface">
+    <div className="lg:col-span-2">
+      <Button variant="quiet" size="small" aria-expanded={open} onClick={() => setOpen(!open)}>
+        The charts as a table <ChevronRight className={open ? "rotate-90" : undefined} />
+      </Button>
+      <div hidden={!open} className="mt-2 overflow-x-auto rounded-xl border bg-surface">
         <table className="w-full text-right text-[13px] tabular-nums [&_:is(td,th)]:px-3 [&_:is(td,th)]:py-2 [&_th]:font-medium">
           <thead className="border-b align-bottom text-muted">
             <tr>
@@ -60,6 +65,6 @@ export function SeriesTable({ insights: { total, series, unit } }: { insights: I
           </tbody>
         </table>
       </div>
-    </details>
+    </div>
   );
 }

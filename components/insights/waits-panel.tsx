@@ -1,3 +1,5 @@
+"use client";
+
 import { Panel } from "@/components/ui/panel";
 import { axisTop, formatWait, waitUnitOf } from "@/core/insights/format";
 import type { Figures, Insights } from "@/core/wire/insights";
@@ -28,8 +30,7 @@ function OverallWaits({ insights: { total, overallWaits } }: { insights: Insight
   );
   return (
     <p className="text-[13px] text-muted">
-      Over all requests, the median is {link(overallWaits.median)} and the 95th percentile{" "}
-      {link(overallWaits.p95)}.
+      All requests: median {link(overallWaits.median)}, 95th percentile {link(overallWaits.p95)}.
     </p>
   );
 }

@@ -15,9 +15,12 @@ export function agreementOf({ trace, decidedBy }: Progress, status: string): Agr
   return "abstained";
 }
 
-/** Down to two significant digits, so that waits can be counted in a few hundred heaps. */
+/** Down by less than a tenth, to one of 35 values in each power of ten, so that waits are few enough to tally. */
 export function roundedWait(milliseconds: number): number {
   // Two servers' clocks may disagree.
   const whole = Math.max(0, Math.floor(milliseconds));
-  return whole - (whole % 10 ** Math.max(0, String(whole).length - 2));
+  const magnitude = 10 ** Math.max(0, String(whole).length - 2);
+  const leading = whole / magnitude;
+  const step = (leading < 20 ? 1 : leading < 50 ? 2 : 5) * magnitude;
+  return whole - (whole % step);
 }

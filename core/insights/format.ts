@@ -1,6 +1,6 @@
 import type { Insights } from "../wire/insights";
 
-export const formatCount = (count: number): string => count.toLocaleString("en-GB");
+export const formatCount: (count: number) => string = new Intl.NumberFormat("en-GB").format;
 
 /** Never 0% for some, nor 100% for not quite all. */
 export function formatShare(part: number, whole: number): string {
@@ -24,13 +24,11 @@ export function formatWait(milliseconds: number): string {
   return `${Number((milliseconds / size).toPrecision(2))} ${unit}`;
 }
 
-const starts = {
-  hour: new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", timeStyle: "short" }),
-  day: new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", day: "numeric", month: "short" }),
-};
-
-export const formatStart = (time: string, unit: Insights["unit"]): string =>
-  starts[unit].format(new Date(time));
+/** Such as "09:00" or "2 Sep". Intl's months differ between Node and browsers, which must draw the same. */
+export function formatStart(time: string, unit: Insights["unit"]): string {
+  const [, day, month, , clock = ""] = new Date(time).toUTCString().split(" ");
+  return unit === "day" ? `${Number(day)} ${month}` : clock.slice(0, "HH:MM".length);
+}
 
 /** A round top for an axis, whose half is a whole number too. */
 export function axisTop(highest: number): number {

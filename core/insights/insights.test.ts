@@ -32,7 +32,7 @@ test("percentiles of tallied waits are those of the waits themselves, rounded", 
 });
 
 test("figures are rounded without misleading", () => {
-  expect([-5, 0, 99, 109, 12_999].map(roundedWait)).toEqual([0, 0, 99, 100, 12_000]);
+  expect([-5, 7, 99, 109, 12_999, 23_000].map(roundedWait)).toEqual([0, 7, 95, 100, 12_000, 22_000]);
   expect([0, 990, 1200, 90_000, 7_200_000].map(formatWait)).toEqual([
     "0 ms",
     "990 ms",

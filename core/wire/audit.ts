@@ -33,7 +33,7 @@ export const AuditFilters = z.object({
   stage: filter(DecidingStage),
   reached: filter(z.literal("person")),
   shadow: filter(Agreement),
-  /** At least this many milliseconds, by the wait rounded down to two significant digits. */
+  /** At least this many milliseconds, by the wait as Insights rounds it. */
   waited: filter(z.coerce.number().int().min(0)),
   prompt: filter(z.string().regex(/^[0-9a-f]{24}$/, "must be the key of a frequent prompt")),
   from: filter(DayOrTime),

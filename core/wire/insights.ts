@@ -15,7 +15,7 @@ export type DecidingStage = z.infer<typeof DecidingStage>;
 export const Agreement = z.enum(["agreed", "false-allow", "false-denial", "abstained"]);
 export type Agreement = z.infer<typeof Agreement>;
 
-/** In milliseconds, rounded down to two significant digits. */
+/** In milliseconds, rounded down by less than a tenth. */
 export const Waits = z.object({ median: z.number(), p95: z.number() });
 export type Waits = z.infer<typeof Waits>;
 
