@@ -8,7 +8,8 @@ import { spreadOver } from "../harness/past-requests";
 import { seedRequests, untilIndexed } from "../harness/seed-log";
 
 const REQUESTS = 1_000_000;
-const DAYS = 89;
+/** Within the longest period at any time of day. */
+const DAYS = 88;
 const TEAMS = 10;
 const ROUNDS = 5;
 
