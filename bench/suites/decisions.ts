@@ -24,6 +24,8 @@ export const suite: Suite = async ({ report }) => {
   const floor = await startFloor(server.dataDir);
   const [agent, admin] = [await server.token("agent", "bench"), await server.token("admin", "lead")];
   await server.api(admin, "PUT", "/policy", BENCH_POLICY);
+  // As on any real server: once a page has been drawn, Next.js makes every promise in the process dearer.
+  await (await fetch(`${server.url}/sign-in`)).text();
 
   const overSocket = (url: string) =>
     Promise.all(
