@@ -3,6 +3,7 @@ import { abridge } from "@/core/action/abridge";
 import type { Request } from "@/core/wire/request";
 import type { Moment, Submission } from "@/core/wire/submission";
 import type { Answer, ToolCall } from "../adapter";
+import { recorded } from "../ci/ledger";
 import { type CallFailure, isCallFailure } from "../client/failure";
 import { unreadable } from "../client/replies";
 import type { HookContext } from "./context";
@@ -19,7 +20,7 @@ const WITHOUT_MESSAGE = {
 };
 
 export async function decide(context: HookContext, call: ToolCall, cwd: string): Promise<Answer> {
-  const { adapter, memory } = context;
+  const { adapter, link, memory } = context;
   const { turnId } = call.facts;
   const stopMessage = memory.stopMessage(turnId);
   if (stopMessage) return { kind: "deny", message: stopMessage };
@@ -29,7 +30,8 @@ export async function decide(context: HookContext, call: ToolCall, cwd: string):
   if (isBridged && (await import("./offline")).isOpenToAnyone(adapter.name, submission))
     return { kind: "none" };
 
-  const answer = await consult(context, submission, call.moment);
+  const ask = () => consult(context, submission, call.moment);
+  const answer = await (link.connection.job ? recorded(adapter.name, submission, call, ask) : ask());
   if (answer.kind === "none" && call.moment === "asking") memory.rememberUnanswered(submission.callId);
   if (answer.kind !== "abort" || !adapter.interrupt || !turnId) return answer;
 
@@ -39,8 +41,9 @@ export async function decide(context: HookContext, call: ToolCall, cwd: string):
   return { kind: "abort", message };
 }
 
-function submissionOf({ adapter, memory }: HookContext, call: ToolCall, cwd: string): Submission {
+function submissionOf({ adapter, link, memory }: HookContext, call: ToolCall, cwd: string): Submission {
   const { session } = memory;
+  const { job } = link.connection;
   const { tool, input, reason } = call;
   if (call.moment === "gate") memory.rememberCallId(call);
   const callId = call.callId ?? memory.recallCallId(call);
@@ -51,7 +54,8 @@ function submissionOf({ adapter, memory }: HookContext, call: ToolCall, cwd: str
     input,
     reason,
     callId,
-    facts: factsForRules(adapter, session, call, cwd),
+    timeoutSeconds: job?.timeoutSeconds,
+    facts: { ...factsForRules(adapter, session, call, cwd), runUrl: job?.runUrl },
   };
 }
 

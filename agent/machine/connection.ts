@@ -6,6 +6,8 @@ import { agentFolder, countersignHome } from "./home";
 
 export interface Connection extends Endpoint {
   token: string;
+  /** Set while `countersign ci` runs the agent. */
+  job?: { pid: number; timeoutSeconds: number; runUrl?: string };
 }
 
 export const connectionPath = (name: string) => join(agentFolder(name), "connection.json");

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { text } from "node:stream/consumers";
 import { v7 as uuid } from "uuid";
+import { runUrlIn } from "@/agent/ci/environment";
 import { askAndWait } from "@/agent/client/ask";
 import { isOutage } from "@/agent/client/failure";
 import { pathFacts } from "@/agent/hook/facts";
@@ -53,8 +54,9 @@ export async function ask(options: Options): Promise<void> {
 
   const interruption = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => interruption.abort());
+  const facts = { ...pathFacts(call), runUrl: runUrlIn(process.env) };
   try {
-    const request = await askAndWait(client, withFileTexts({ ...call, facts: pathFacts(call) }), {
+    const request = await askAndWait(client, withFileTexts({ ...call, facts }), {
       signal: interruption.signal,
       onPending: ({ id }) => console.error(`Waiting for a decision at ${client.pageOf(id)}`),
     });

@@ -46,6 +46,18 @@ export function Background({ card, expanded }: { card: Card; expanded: boolean }
         <Texts name="Why it asks" texts={card.reasons} />
         <Texts name="User asked" texts={[card.prompt]} />
         <Texts name="Agent claims" texts={[card.claim]} className="text-muted italic" />
+        {card.run && (
+          <Fact name="Claimed run">
+            <a
+              href={card.run.url}
+              target="_blank"
+              rel="noreferrer"
+              className="break-all text-accent underline"
+            >
+              {card.run.label}
+            </a>
+          </Fact>
+        )}
       </dl>
       <details open={expanded} className="group -mb-2">
         <summary className="flex min-h-9 w-fit list-none items-center gap-0.5 text-[13px] text-muted hover:text-ink">

@@ -114,6 +114,8 @@ export interface Card extends Summary {
   omittedParts: number;
   /** The agent's own justification. */
   claim?: string;
+  /** The page of the CI run, as the agent claims. Always http or https. */
+  run?: { url: string; label: string };
   prompt?: string;
   recentCalls: string[];
   /** Where it came from, in detail. */

@@ -33,6 +33,8 @@ const agents = new Map([
   ["claude", "Claude Code"],
   ["claude-code", "Claude Code"],
   ["codex", "Codex"],
+  ["gemini-cli", "Gemini CLI"],
+  ["opencode", "OpenCode"],
 ]);
 
 const nameOf = ({ stage, name }: Decider): string => (stage === "human" ? name : `${stage} “${name}”`);

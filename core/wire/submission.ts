@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_PATH_LENGTH } from "../limits";
 import { Id, JsonObject, Name, Path, RepositoryName } from "./text";
 
 /** Where the agent says it runs. All of it is a claim. */
@@ -40,6 +41,11 @@ export const Facts = z.object({
   guardedPaths: z.array(Path).max(64).optional(),
   /** The agent's own mode, for display. The team's mode never comes from here. */
   agentMode: Name.optional(),
+  /** The page of the CI run that asks, for display. */
+  runUrl: z
+    .url({ protocol: /^https?$/ })
+    .max(MAX_PATH_LENGTH)
+    .optional(),
   /** The caller will run a Request's `updatedInput` in place of its own, so a reviewer may edit the call. */
   takesUpdatedInput: z.boolean().optional(),
   /** A gate call that carries only what rules read. It can pass, but is never stored as a request. */

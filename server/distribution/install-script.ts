@@ -1,11 +1,12 @@
 /** What `curl -fsSL URL/api/v1/install | node` runs. It is short, so that it can be read first. */
 export const installScript = (url: string) => `// Connects the coding agents on this machine to Countersign.
 // Arguments for \`countersign connect\` go after a dash: … | node - codex --yes
+// In a CI job, save this as a file and run: node FILE ci -- claude -p PROMPT
 const url = ${JSON.stringify(url)};
 
 async function install() {
   if (parseInt(process.versions.node) < 20) throw new Error("Node 20 or later is needed.");
-  const { spawnSync } = await import("node:child_process");
+  const { spawn } = await import("node:child_process");
   const { mkdtempSync, rmSync, writeFileSync } = await import("node:fs");
   const { tmpdir } = await import("node:os");
   const { basename, join } = await import("node:path");
@@ -15,12 +16,15 @@ async function install() {
   const bundle = await response.text();
 
   const folder = mkdtempSync(join(tmpdir(), "countersign-"));
-  process.on("SIGINT", () => {}); // Ctrl-C ends the command below, and the folder is still removed.
   try {
     const files = { ...JSON.parse(bundle).files, "bundle.json": bundle };
     for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, basename(name)), text);
-    const command = [join(folder, "countersign.cjs"), "connect", "--url", url, ...process.argv.slice(2)];
-    process.exitCode = spawnSync(process.execPath, command, { stdio: "inherit" }).status === 0 ? 0 : 1;
+    const given = process.argv.slice(2);
+    const words = given[0] === "ci" ? given : ["connect", "--url", url, ...given];
+    const child = spawn(process.execPath, [join(folder, "countersign.cjs"), ...words], { stdio: "inherit" });
+    // A signal ends the command, and the folder is still removed.
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+    process.exitCode = await new Promise((resolve) => child.on("exit", (code) => resolve(code ?? 1)));
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -13,6 +13,8 @@ import { examine } from "./examine";
 import { partsOf, reasonsOf } from "./explain";
 import { SENTENCE_LENGTH, summaryOf } from "./summary";
 
+const RUN_PATH_LENGTH = 80;
+
 function originOf({ submission: { session, tool, facts } }: RequestRecord): Card["origin"] {
   const origin = {
     Tool: tool,
@@ -24,6 +26,13 @@ function originOf({ submission: { session, tool, facts } }: RequestRecord): Card
   return Object.entries(origin).flatMap(([name, value]) =>
     value ? { name, value: showableLine(value, MAX_PATH_LENGTH) } : [],
   );
+}
+
+/** Spelt as a browser will read it, so that the label shows where the link really leads. */
+function runOf({ submission: { facts } }: RequestRecord): Card["run"] {
+  if (!facts?.runUrl) return undefined;
+  const { origin, pathname, search, hash } = new URL(facts.runUrl);
+  return { url: origin + pathname + search + hash, label: origin + showableLine(pathname, RUN_PATH_LENGTH) };
 }
 
 export async function cardOf(service: Service, record: RequestRecord, view: View = {}): Promise<Card> {
@@ -48,6 +57,7 @@ export async function cardOf(service: Service, record: RequestRecord, view: View
     })),
     reasons: reasonsOf(record),
     claim: showableLine(examined.claim, SENTENCE_LENGTH) || undefined,
+    run: runOf(record),
     prompt: prompt && showableLine(prompt, SENTENCE_LENGTH),
     recentCalls: activity.calls.map((call) => describeCall(call, record.submission.session)),
     origin: originOf(record),

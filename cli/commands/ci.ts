@@ -1,0 +1,105 @@
+import { basename, join } from "node:path";
+import type { Adapter } from "@/agent/adapter";
+import { adapterNamed, adapters } from "@/agent/adapters";
+import { runUrlIn } from "@/agent/ci/environment";
+import { beginJob, closeCards, endJob, holderOf, hooksHaveRun } from "@/agent/ci/job";
+import { readLedger } from "@/agent/ci/ledger";
+import { ENDING_SIGNALS, exitCodeAfter, startAgent, stopAgent } from "@/agent/machine/child";
+import { type Connection, connectionFromEnvironment } from "@/agent/machine/connection";
+import { bundleFolder, countersignHome } from "@/agent/machine/home";
+import { leaveLastWill } from "@/agent/machine/last-will";
+import { ownBundle } from "@/agent/setup/bundle";
+import { machineNameAt } from "@/agent/setup/sign-in";
+
+interface Options {
+  agent?: string;
+  timeout: number;
+  allowRefusals?: boolean;
+}
+
+const EXIT_REFUSED = 3;
+const PARENT_CHECK_MS = 500;
+
+export async function ci(command: string[], options: Options): Promise<void> {
+  const cancellation = watchForCancellation();
+  const adapter = agentOf(command, options);
+  const bundle = ownBundle();
+  const job = { pid: process.pid, timeoutSeconds: options.timeout, runUrl: runUrlIn(process.env) };
+  const connection = { ...jobConnection(), bundle: bundle.version, job };
+  const machine = await machineNameAt(connection);
+
+  await beginJob(adapter, connection, bundle);
+  const leaveToTidy = leaveLastWill([join(bundleFolder(countersignHome()), "countersign.cjs"), "ci-tidy"]);
+  leaveToTidy([adapter.name]);
+  try {
+    console.error(`Countersign: ${adapter.title} asks at ${connection.url} as ${machine}.`);
+    const code = cancellation.aborted ? 0 : await runAgent(adapter, command, connection, cancellation);
+    await closeCards(adapter, connection);
+    process.exitCode = cancellation.aborted
+      ? exitCodeAfter(cancellation.reason)
+      : judge(adapter, code, options);
+  } finally {
+    await endJob(adapter);
+    leaveToTidy([]);
+  }
+}
+
+/** Runs after a job that was killed outright, unless a new one has already taken its place. */
+export async function tidy(name: string): Promise<void> {
+  const adapter = adapterNamed(name);
+  if (!holderOf(adapter)) await closeCards(adapter, jobConnection());
+  if (!holderOf(adapter)) await endJob(adapter);
+}
+
+function jobConnection(): Connection {
+  // A secret that the job may not read, as in a fork's pull request, arrives empty.
+  const missing = ["COUNTERSIGN_URL", "COUNTERSIGN_TOKEN"].filter((name) => !process.env[name]?.trim());
+  if (missing.length > 0) throw new Error(`Set ${missing.join(" and ")} in the job's environment.`);
+  const { url, token } = connectionFromEnvironment();
+  return { url, token };
+}
+
+function agentOf([program = ""]: string[], { agent }: Options): Adapter {
+  const adapter = agent ? adapterNamed(agent) : adapters.find(({ name }) => name === basename(program));
+  if (adapter) return adapter;
+  throw new Error(
+    `Say which agent ${program} starts: --agent ${adapters.map(({ name }) => name).join(" or ")}.`,
+  );
+}
+
+/** Aborts with the signal. Some runners signal only the step's shell, which dies and passes nothing on. */
+function watchForCancellation(): AbortSignal {
+  const cancellation = new AbortController();
+  for (const signal of ENDING_SIGNALS) process.on(signal, () => cancellation.abort(signal));
+  const parent = process.ppid;
+  setInterval(() => process.ppid === parent || cancellation.abort("SIGHUP"), PARENT_CHECK_MS).unref();
+  return cancellation.signal;
+}
+
+async function runAgent(
+  adapter: Adapter,
+  command: string[],
+  connection: Connection,
+  cancellation: AbortSignal,
+) {
+  const { child, exitCode } = await startAgent(command, "inherit");
+  cancellation.addEventListener("abort", () => {
+    // The agent goes first, so that it cannot take the withdrawal for a refusal and carry on.
+    stopAgent(child, cancellation.reason);
+    void closeCards(adapter, connection);
+  });
+  return exitCode;
+}
+
+function judge(adapter: Adapter, agentsCode: number, { allowRefusals }: Options): number {
+  const refused = readLedger(adapter.name).filter(({ outcome }) => outcome !== "passed");
+  for (const { tool, message = "Nobody had decided when the agent ended." } of refused) {
+    // On one line and after our own words, nobody's text can pass for a command to the runner.
+    const line = `${tool} did not run. ${message}`.replace(/\p{Cc}/gu, " ").replaceAll("##", "# #");
+    console.error(`Countersign: ${line}`);
+  }
+  if (agentsCode !== 0) return agentsCode;
+  if (!hooksHaveRun(adapter))
+    throw new Error(`${adapter.title} ran none of the hooks, so nothing was checked.`);
+  return refused.length > 0 && !allowRefusals ? EXIT_REFUSED : 0;
+}

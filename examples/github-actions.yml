@@ -1,0 +1,36 @@
+# Copy this to .github/workflows/. It needs the variable COUNTERSIGN_URL, and the secrets COUNTERSIGN_TOKEN
+# (an agent's token) and ANTHROPIC_API_KEY.
+name: Agent
+
+on:
+  workflow_dispatch:
+    inputs:
+      task:
+        description: What the agent should do
+        required: true
+
+permissions:
+  contents: read
+
+jobs:
+  agent:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: npm install --global @anthropic-ai/claude-code
+      - name: Run the agent under Countersign
+        env:
+          COUNTERSIGN_URL: ${{ vars.COUNTERSIGN_URL }}
+          COUNTERSIGN_TOKEN: ${{ secrets.COUNTERSIGN_TOKEN }}
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          TASK: ${{ inputs.task }}
+        # With `exec`, the signal that cancels the job reaches Countersign.
+        run: |
+          curl -fsSL "$COUNTERSIGN_URL/api/v1/install" -o "$RUNNER_TEMP/countersign.cjs"
+          exec node "$RUNNER_TEMP/countersign.cjs" ci -- claude -p -- "$TASK"
