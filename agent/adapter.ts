@@ -66,3 +66,6 @@ export interface Adapter {
 
   loadSetup(): Promise<Setup>;
 }
+
+/** What `connect` and `disconnect` need of an agent. */
+export type Connectable = Pick<Adapter, "name" | "title" | "loadSetup">;

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseSeconds } from "./arguments";
 import { registerExecCommand } from "./exec-command";
+import { registerWrappingCommands } from "./wrapping-commands";
 
 const AGENTS = "claude or codex";
 
@@ -9,7 +10,7 @@ export function registerAgentCommands(program: Command): void {
   program
     .command("connect")
     .description("install Countersign's hooks in the coding agents on this machine")
-    .argument("[agents...]", `${AGENTS} (default: each one that is installed)`)
+    .argument("[agents...]", `${AGENTS}, or acp for any other (default: each one that is installed)`)
     .addOption(new Option("--url <url>", "the server's address").env("COUNTERSIGN_URL"))
     .addOption(
       new Option("--token <token>", "an agent token (default: pair through the browser)").env(
@@ -70,6 +71,7 @@ Example:
     .action(async (options) => (await import("./commands/ask")).ask(options));
 
   registerExecCommand(program);
+  registerWrappingCommands(program);
 }
 
 const listOf = (choices: string[]) => (text: string) => {

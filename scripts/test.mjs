@@ -16,7 +16,7 @@ async function test() {
   Reflect.deleteProperty(process.env, "NODE_ENV");
 
   await installDependencies("Installing dependencies", root);
-  await installDependencies("Installing Claude Code and Codex for the journeys", join(root, "e2e/agents"));
+  await installDependencies("Installing the agents for the journeys", join(root, "e2e/agents"));
   await make(databaseClient);
   const { tsImport } = await import("tsx/esm/api");
   const { installTestPrograms } = await tsImport("./test-programs.ts", import.meta.url);

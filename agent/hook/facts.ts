@@ -18,18 +18,19 @@ export function factsForRules(adapter: Adapter, session: Session, call: ToolCall
   };
 }
 
-export function pathFacts(call: Call): Facts {
+export function pathFacts(call: Call, alsoGuarded: string[] = []): Facts {
   const paths = mentionedPaths(call).map((path) => [path, realPathOf(path)]);
   const links = paths.filter(([path, real]) => path !== real);
-  return { realPaths: Object.fromEntries(links), guardedPaths: guardedPaths(call.session.cwd) };
+  return { realPaths: Object.fromEntries(links), guardedPaths: guardedPaths(call.session.cwd, alsoGuarded) };
 }
 
 /** Every agent's, so that one cannot be used to take the hooks off another. */
-function guardedPaths(root: string): string[] {
+function guardedPaths(root: string, others: string[]): string[] {
   const paths = [
     countersignHome(),
     MANAGED_HOME,
     ...adapters.flatMap((adapter) => adapter.settingsPaths(root)),
+    ...others,
   ];
   return [...new Set([...paths, ...paths.map((path) => realPathOf(path))])].slice(0, MAX_GUARDED_PATHS);
 }

@@ -3,9 +3,16 @@ import { paused } from "@/core/request/pause";
 import { compileRules } from "@/core/rules/compile";
 import { evaluate } from "@/core/rules/evaluate";
 import type { Moment, Submission } from "@/core/wire/submission";
-import type { Answer } from "../adapter";
-import type { HookContext } from "./context";
+import type { Adapter, Answer } from "../adapter";
+import type { Link } from "./link";
 import { RuleCache } from "./rule-cache";
+import type { SessionMemory } from "./session";
+
+interface OfflineContext {
+  adapter: Pick<Adapter, "name">;
+  link: Pick<Link, "connection">;
+  memory: Pick<SessionMemory, "lastPause">;
+}
 
 function cachedRuling(agentName: string, call: Submission, moment: Moment) {
   const cached = new RuleCache(agentName, call.session.repository).read();
@@ -22,7 +29,7 @@ export function isOpenToAnyone(agentName: string, call: Submission): boolean {
 
 /** With the server away the cached rules can deny or demand a prompt. They never allow. */
 export function answerOffline(
-  { adapter, link, memory }: HookContext,
+  { adapter, link, memory }: OfflineContext,
   call: Submission,
   moment: Moment,
   cause: string,

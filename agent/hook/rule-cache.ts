@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import type { Layer } from "@/core/rules/settings";
 import type { Client } from "../client/client";
+import type { Endpoint } from "../client/http";
 import { unreadable } from "../client/replies";
-import { readJson, writeJson } from "../machine/files";
-import { agentFolder } from "../machine/home";
+import { readConnection } from "../machine/connection";
+import { namesIn, readJson, writeJson } from "../machine/files";
+import { agentFolder, countersignHome } from "../machine/home";
 import { digestOf } from "./session";
 
 interface Rules {
@@ -11,6 +13,15 @@ interface Rules {
   /** The name that a layer limited to certain machines is compared with. */
   machine?: string;
   layers: Layer[];
+}
+
+/** Whose copy of the rules a command uses: the one that `connect` keeps for its token, or else one of its own. */
+export function cacheNameFor({ url, token }: Endpoint): string {
+  const connected = namesIn(join(countersignHome(), "agents")).find((name) => {
+    const saved = readConnection(name);
+    return saved?.url === url && saved.token === token;
+  });
+  return connected ?? `exec-${digestOf([url, token])}`;
 }
 
 /**

@@ -3,20 +3,23 @@ import { DEFAULT_DEADLINE_SECONDS } from "@/core/limits";
 import type { WithdrawalCause } from "@/core/wire/request";
 import { Client } from "../client/client";
 import { isOutage } from "../client/failure";
-import { readConnection } from "../machine/connection";
+import { type Connection, readConnection } from "../machine/connection";
 
 /** Keeps trying through an outage, until the request has probably expired or the agent is disconnected. */
-export async function withdrawEventually(
-  agentName: string,
+export async function withdrawThroughOutage(
+  findConnection: () => Connection | undefined,
   id: string,
   cause: WithdrawalCause,
 ): Promise<void> {
   const giveUpAt = Date.now() + DEFAULT_DEADLINE_SECONDS * 1000;
   for (let pauseMs = 250; Date.now() < giveUpAt; pauseMs = Math.min(pauseMs * 2, 5000)) {
-    const connection = readConnection(agentName);
+    const connection = findConnection();
     if (!connection) return;
     const failure = await new Client(connection).withdraw(id, cause).catch((error: unknown) => error);
     if (!isOutage(failure)) return;
     await sleep(pauseMs);
   }
 }
+
+export const withdrawEventually = (agentName: string, id: string, cause: WithdrawalCause) =>
+  withdrawThroughOutage(() => readConnection(agentName), id, cause);

@@ -4,12 +4,9 @@ import { compileRules, type Rules } from "@/core/rules/compile";
 import { evaluate } from "@/core/rules/evaluate";
 import type { Ruling } from "@/core/rules/ruling";
 import type { Submission } from "@/core/wire/submission";
-import { adapters } from "../adapters";
 import { Client } from "../client/client";
 import { isCallFailure, isOutage } from "../client/failure";
-import { RuleCache } from "../hook/rule-cache";
-import { digestOf } from "../hook/session";
-import { readConnection } from "../machine/connection";
+import { cacheNameFor, RuleCache } from "../hook/rule-cache";
 import { unreachableMessage } from "../sdk/answer";
 
 /** Where a call stands with the team's policy. */
@@ -19,15 +16,6 @@ export interface Standing {
   gate: Ruling["gate"];
   /** Set when the server is away, and all of this comes from the cached rules. */
   outage?: string;
-}
-
-/** The copy that `connect` keeps for this token, or else one of its own. */
-function cacheFor({ endpoint: { url, token } }: Client, repository?: string): RuleCache {
-  const connected = adapters.find(({ name }) => {
-    const saved = readConnection(name);
-    return saved?.url === url && saved.token === token;
-  });
-  return new RuleCache(connected?.name ?? `exec-${digestOf([url, token])}`, repository);
 }
 
 /** Where the home folder cannot be written, as in many containers, the rules are fetched for this call alone. */
@@ -49,7 +37,7 @@ export async function standingOf(
   call: Submission,
   action: Action,
 ): Promise<Standing | { outage: string }> {
-  const cache = cacheFor(client, call.session.repository);
+  const cache = new RuleCache(cacheNameFor(client.endpoint), call.session.repository);
   let gate: Ruling["gate"] | undefined;
   let fetched: ReturnType<RuleCache["read"]>;
   let outage = "";

@@ -1,7 +1,7 @@
 import { readlinkSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import type { Adapter } from "../adapter";
+import type { Connectable } from "../adapter";
 import { RuleCache } from "../hook/rule-cache";
 import { type Connection, connectionPath, readConnection } from "../machine/connection";
 import { attempt, namesIn, readText, writeJson } from "../machine/files";
@@ -11,7 +11,7 @@ import { applyWithReceipt, hasReceipt, undoFromReceipt } from "./receipt";
 import type { Dialogue, Restrictions } from "./setup";
 import { patientClient } from "./sign-in";
 
-const managedDesk = ({ name }: Adapter, dialogue: Dialogue) => ({
+const managedDesk = ({ name }: Connectable, dialogue: Dialogue) => ({
   folder: agentFolder(name, MANAGED_HOME),
   dialogue,
   newFileMode: 0o644,
@@ -19,7 +19,7 @@ const managedDesk = ({ name }: Adapter, dialogue: Dialogue) => ({
 
 /** Gives the settings files that changed. Under managed hooks it only saves this user's token. */
 export async function connectAgent(
-  adapter: Adapter,
+  adapter: Connectable,
   connection: Connection,
   bundle: Bundle,
   dialogue: Dialogue,
@@ -50,7 +50,7 @@ export async function connectAgent(
   }
 }
 
-export async function disconnectAgent(adapter: Adapter, dialogue: Dialogue): Promise<void> {
+export async function disconnectAgent(adapter: Connectable, dialogue: Dialogue): Promise<void> {
   const setup = await adapter.loadSetup();
   await undoFromReceipt({ folder: agentFolder(adapter.name), dialogue }, setup.uninstall);
   forgetAgent(adapter, countersignHome());
@@ -62,7 +62,7 @@ export async function disconnectAgent(adapter: Adapter, dialogue: Dialogue): Pro
 }
 
 export async function manageAgent(
-  adapter: Adapter,
+  adapter: Connectable,
   url: string,
   bundle: Bundle,
   restrictions: Restrictions,
@@ -76,13 +76,13 @@ export async function manageAgent(
   );
 }
 
-export async function unmanageAgent(adapter: Adapter, dialogue: Dialogue): Promise<void> {
+export async function unmanageAgent(adapter: Connectable, dialogue: Dialogue): Promise<void> {
   await undoFromReceipt(managedDesk(adapter, dialogue), (await adapter.loadSetup()).uninstallManaged);
   forgetAgent(adapter, MANAGED_HOME);
 }
 
 /** The bundle goes with the last agent. */
-function forgetAgent({ name }: Adapter, home: string): void {
+function forgetAgent({ name }: Connectable, home: string): void {
   rmSync(agentFolder(name, home), { recursive: true, force: true });
   if (namesIn(join(home, "agents")).length > 0) return;
   for (const link of commandLinks())

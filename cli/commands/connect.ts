@@ -1,6 +1,7 @@
 import type { Adapter } from "@/agent/adapter";
-import { adapterNamed, adapters } from "@/agent/adapters";
+import { adapters } from "@/agent/adapters";
 import { messageOf } from "@/agent/client/failure";
+import { connectableNamed } from "@/agent/connectables";
 import { parseServerUrl, parseToken, savedConnections } from "@/agent/machine/connection";
 import { ownBundle } from "@/agent/setup/bundle";
 import { connectAgent, manageAgent, offerCommand } from "@/agent/setup/connect";
@@ -25,7 +26,7 @@ export async function connect(names: string[], options: Options): Promise<void> 
   if (options.managed) requireRoot();
   else if (options.approvalPolicies || options.sandboxModes) throw new Error("Restrictions need --managed.");
   const chosen =
-    names.length > 0 ? names.map(adapterNamed) : options.managed ? adapters : await installedAgents();
+    names.length > 0 ? names.map(connectableNamed) : options.managed ? adapters : await installedAgents();
   const dialogue = terminalDialogue(options.yes);
   const bundle = ownBundle();
 
@@ -65,7 +66,9 @@ export async function connect(names: string[], options: Options): Promise<void> 
   if (!isAnyConnected) return;
   const command = offerCommand();
   console.log(`\n${WHAT_IS_SENT}\n\nRestart any agent that is running.`);
-  console.log(`  ${command} doctor      checks the connection\n  ${command} disconnect  undoes all of this`);
+  if (chosen.some(({ name }) => name !== "acp"))
+    console.log(`  ${command} doctor      checks the connection`);
+  console.log(`  ${command} disconnect  undoes all of this`);
 }
 
 const describeChanges = (files: string[]) =>
@@ -76,5 +79,7 @@ async function installedAgents(): Promise<Adapter[]> {
   for (const adapter of adapters) if ((await adapter.loadSetup()).isInstalled()) found.push(adapter);
   if (found.length > 0) return found;
   const titles = adapters.map(({ title }) => title).join(" or ");
-  throw new Error(`No agent was found on this machine. Install ${titles} first.`);
+  throw new Error(
+    `No agent was found on this machine. Install ${titles} first, or name \`acp\` for any other.`,
+  );
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { adapterNamed, adapters } from "@/agent/adapters";
+import { connectableNamed, connectables } from "@/agent/connectables";
 import { agentFolder, MANAGED_HOME } from "@/agent/machine/home";
 import { disconnectAgent, unmanageAgent } from "@/agent/setup/connect";
 import { terminalDialogue } from "../dialogue";
@@ -10,8 +10,8 @@ export async function disconnect(names: string[], { managed }: { managed?: boole
   const home = managed ? MANAGED_HOME : undefined;
   const chosen =
     names.length > 0
-      ? names.map(adapterNamed)
-      : adapters.filter(({ name }) => existsSync(agentFolder(name, home)));
+      ? names.map(connectableNamed)
+      : connectables.filter(({ name }) => existsSync(agentFolder(name, home)));
   if (chosen.length === 0) return console.log("No agent is connected.");
 
   // The bundle that is running may be about to be removed.

@@ -4,7 +4,7 @@ import { type ModelApi, type Step, startScriptedModel } from "./scripted-model";
 
 const KEY = "dummy-key-for-offline-tests";
 
-const messagesApi: ModelApi = {
+export const messagesApi: ModelApi = {
   isTurn: (request) => Array.isArray(request.tools) && request.tools.length > 0,
   events(call, id) {
     const { name, input } = (call ?? {}) as { name?: string; input?: object };

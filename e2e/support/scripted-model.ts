@@ -9,7 +9,7 @@ export type Step = object | undefined | ((heard: string) => object | undefined);
 export interface ModelApi {
   /** False for the agent's side requests, such as one for a title. */
   isTurn(request: Record<string, unknown>): boolean;
-  events(call: object | undefined, id: string): { type: string }[];
+  events(call: object | undefined, id: string): Record<string, unknown>[];
 }
 
 /** Plays the steps in order, and then ends every turn. */
@@ -27,7 +27,8 @@ export async function startScriptedModel(api: ModelApi) {
       typeof step === "function" ? step(body) : step,
       `call_${requests.length}`,
     )) {
-      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+      if (event.type) response.write(`event: ${event.type}\n`);
+      response.write(`data: ${JSON.stringify(event)}\n\n`);
     }
     response.end();
   });

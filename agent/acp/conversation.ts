@@ -1,0 +1,93 @@
+import { homedir } from "node:os";
+import { v7 as uuid } from "uuid";
+import { fieldsOf, optionalText } from "@/core/action/tools/input";
+import { MAX_NAME_LENGTH, MAX_PROMPT_LENGTH } from "@/core/limits";
+import type { Session, Submission } from "@/core/wire/submission";
+import type { JsonObject } from "@/core/wire/text";
+import { pathFacts } from "../hook/facts";
+import { withFileTexts } from "../hook/file-texts";
+import { digestOf } from "../hook/session";
+import { repositoryAt } from "../machine/repository";
+import { type Dialect, settingsPaths } from "./dialects";
+import { listOf, textIn } from "./messages";
+import { plainReading } from "./reading";
+import type { Team } from "./team";
+import { isOver, ToolCalls } from "./tool-calls";
+
+const LATE_UPDATE_MS = 2000;
+
+/** The protocol puts no limit on an id, and the server does. */
+const storable = (id: string) => (id && id.length <= MAX_NAME_LENGTH ? id : digestOf(id));
+
+/** One session between the editor and the agent. */
+export class Conversation {
+  private readonly session: Session;
+  private readonly calls = new ToolCalls();
+  private readonly askedAbout = new Set<unknown>();
+  private turnId?: string;
+
+  constructor(
+    private readonly team: Team,
+    id: string,
+    agent: string,
+    cwd: string,
+  ) {
+    this.session = { id: storable(id), agent, cwd, home: homedir(), repository: repositoryAt(cwd) };
+  }
+
+  start(version: string | undefined): void {
+    this.team.report(this.session, { type: "started", settings: { version } });
+  }
+
+  startTurn(prompt: unknown): void {
+    this.turnId = uuid();
+    const text = textIn(listOf(prompt)).slice(0, MAX_PROMPT_LENGTH);
+    this.team.report(this.session, { type: "prompt", text, author: "user", turnId: this.turnId });
+  }
+
+  /** Gives what to call when the turn that is under way has ended. */
+  turnEnding(): () => void {
+    const { turnId } = this;
+    return () => {
+      if (turnId === this.turnId) this.calls.forgetAll();
+      this.team.report(this.session, { type: "turn-ended", turnId });
+    };
+  }
+
+  end(): void {
+    this.team.report(this.session, { type: "ended" });
+  }
+
+  noteCall(update: JsonObject): void {
+    this.calls.note(update);
+    if (!isOver(update) || !this.askedAbout.delete(update.toolCallId)) return;
+    const callId = storable(String(update.toolCallId));
+    this.team.report(this.session, { type: "call-ended", callId, ran: update.status === "completed" });
+  }
+
+  async submissionFor(params: JsonObject, dialect: Dialect) {
+    const { sessionId: _session, options: _options, ...rest } = params;
+    const asked = askedCall(params);
+    if (asked && dialect.asksEarly) await this.calls.untilStarted(asked.toolCallId, LATE_UPDATE_MS);
+    const call = asked && this.calls.complete(asked);
+    const reading = call && dialect.read(call);
+
+    const callId = optionalText(asked?.toolCallId);
+    if (callId) this.askedAbout.add(callId);
+    const known = { ...(reading ?? plainReading(call ?? rest)), id: uuid(), session: this.session };
+    const submission: Submission = withFileTexts({
+      ...known,
+      callId: callId && storable(callId),
+      facts: { ...pathFacts(known, settingsPaths(this.session.cwd)), turnId: this.turnId },
+    });
+    return { submission, isUnderstood: reading !== undefined };
+  }
+}
+
+/** Version 2 of the protocol has a `subject`, which is a call or a bare command. */
+export function askedCall(params: JsonObject): JsonObject | undefined {
+  const { type, toolCall, toolCallId, terminalId: _terminal, _meta, ...rawInput } = fieldsOf(params.subject);
+  if (type === "command") return { toolCallId, kind: "execute", rawInput };
+  const call = params.toolCall ?? toolCall;
+  return call ? fieldsOf(call) : undefined;
+}
