@@ -104,6 +104,16 @@ test("connect refuses what it cannot do safely, and changes nothing", async ({ m
   expect(JSON.parse(machine.read(settings)).permissions.defaultMode).toBe("auto");
 });
 
+test("Codex's auto review is changed only with the user's consent", async ({ machine, team }) => {
+  await installCodex(machine);
+  const config = join(machine.home, ".codex/config.toml");
+  machine.write(config, `approvals_reviewer = "auto_review"\n${machine.read(config)}`);
+  expect((await team.connect(machine, "codex")).output).toContain("It was left as it is");
+  expect(machine.read(config)).toContain('approvals_reviewer = "auto_review"');
+  expect((await team.connect(machine, "codex", "--yes")).output).toContain("approvals_reviewer");
+  expect(machine.read(config)).toContain('approvals_reviewer = "user"');
+});
+
 test("doctor names the broken link", async ({ machine, team, server }) => {
   const claude = await installClaude(machine);
   await installCodex(machine);

@@ -51,6 +51,7 @@ test("managed hooks cannot be switched off by a user or a repository", async ({ 
     );
     await codex.run([codex.plainCommand("touch ../escaped")], ["--sandbox", "danger-full-access"]);
     expect(machine.has("escaped")).toBe(false);
+    expect((await codex.run([], ["-c", 'approval_policy="never"'])).output).toContain("approval: on-request");
   });
 
   await test.step("giving up the token refuses every call", async () => {
