@@ -49,6 +49,24 @@ test.each([
     [...thrice(run("make a")), run("make a"), ...thrice(run("make b")), run("make a && make b", false)],
     ["Bash(make a)"],
   ],
+  [
+    "a denied chain costs the part that can narrow",
+    [
+      ...each("mypy src/", ["a", "b", "c"]),
+      ...each("mypy ", ["lib/a", "docs/a"]),
+      ...thrice(run("make b")),
+      run("mypy lib/b && make b", false),
+    ],
+    ["Bash(mypy src/*)", "Bash(make b)"],
+  ],
+  [
+    "two denied chains that share a part cost only that part",
+    [
+      ...["a", "b", "b", "c", "c"].flatMap((name) => thrice(run(`make ${name}`))),
+      ...each("make a && make ", ["b", "c"]).map((past) => ({ ...past, outcome: "refused" })),
+    ],
+    ["Bash(make b)", "Bash(make c)"],
+  ],
 ])("%s", async (_name, history, rules) => {
   expect(await suggestFrom(history)).toEqual(rules);
 });

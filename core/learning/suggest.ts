@@ -26,8 +26,16 @@ interface Candidate {
   /** Absent for a rule without a wildcard. */
   rung?: Rung;
   fillers: Set<string>;
-  /** Worked out when first needed. */
-  isEligible?: boolean;
+}
+
+/** Rules, each with the approved parts that it was chosen for. */
+type Choice = Map<string, Ladder[]>;
+
+const rulesOn = ({ rungs, exact }: Ladder) => [...rungs.map(({ rule }) => rule), exact];
+
+function judge({ call, policy }: PastCall) {
+  const action = parseAction(call);
+  return { action, ruling: evaluate(policy.rules, call, action, "asking") };
 }
 
 const isSound = (rule: string) =>
@@ -41,12 +49,13 @@ export class Suggester<Past extends PastCall> {
   /** Denied or risky: no suggestion may let one of these through, alone or with others. */
   private readonly forbidden: Past[] = [];
   private readonly candidates = new Map<string, Candidate>();
+  /** Worked out when first needed. */
+  private readonly eligibility = new Map<string, boolean>();
 
   /** Gives what today's rules say of the call. */
   learn(past: Past): Ruling {
-    const { call, outcome, policy } = past;
-    const action = parseAction(call);
-    const ruling = evaluate(policy.rules, call, action, "asking");
+    const { call, outcome } = past;
+    const { action, ruling } = judge(past);
     if (ruling.asking !== "open") return ruling;
     // Every prompt of Codex may leave its sandbox, and that is what an allow rule is for.
     const isRisky = findRisks(call, action).some(({ kind }) => kind !== "sandbox");
@@ -63,9 +72,9 @@ export class Suggester<Past extends PastCall> {
   async suggest(pause?: Pause): Promise<Suggestion<Past>[]> {
     for (;;) {
       const chosen = await this.choose(pause);
-      const rulesAtWork = tryRules(chosen);
-      if (await this.ruleOutLeaks(rulesAtWork, pause)) continue;
+      if (await this.ruleOutLeaks(chosen, pause)) continue;
 
+      const rulesAtWork = tryRules(chosen);
       const suggestions = new Map<string, Suggestion<Past>>();
       for (const { past } of this.approved) {
         await pause?.();
@@ -97,32 +106,54 @@ export class Suggester<Past extends PastCall> {
     const candidate = this.candidates.get(rule);
     if (!candidate || candidate.approvals < MIN_APPROVALS) return false;
     const { rung, fillers } = candidate;
-    candidate.isEligible ??= isSound(rule) && (!rung || earnsWildcard(rung, [...fillers]));
-    return candidate.isEligible;
+    const isEligible =
+      this.eligibility.get(rule) ?? (isSound(rule) && (!rung || earnsWildcard(rung, [...fillers])));
+    this.eligibility.set(rule, isEligible);
+    return isEligible;
   }
 
   /** For each part, the first place at which approvals really differ, or else the part as it is. */
-  private async choose(pause?: Pause): Promise<Set<string>> {
-    const chosen = new Set<string>();
+  private async choose(pause?: Pause): Promise<Choice> {
+    const chosen: Choice = new Map();
     for (const { ladders } of this.approved) {
       await pause?.();
-      for (const { rungs, exact } of ladders) {
-        const rule = [...rungs.map((rung) => rung.rule), exact].find((each) => this.isEligible(each));
-        if (rule) chosen.add(rule);
+      for (const ladder of ladders) {
+        const rule = rulesOn(ladder).find((each) => this.isEligible(each));
+        if (!rule) continue;
+        const served = chosen.get(rule) ?? [];
+        served.push(ladder);
+        chosen.set(rule, served);
       }
     }
     return chosen;
   }
 
-  /** Of the rules that let a forbidden call through together, the least approved is the likeliest culprit. */
-  private async ruleOutLeaks(rulesAtWork: (past: Past) => string[], pause?: Pause): Promise<boolean> {
+  /** How many of these parts have no narrower rule to fall back on. */
+  private async countStranded(ladders: Ladder[], barred: Set<string>, pause?: Pause): Promise<number> {
+    let stranded = 0;
+    for (const ladder of ladders) {
+      await pause?.();
+      if (!rulesOn(ladder).some((rule) => !barred.has(rule) && this.isEligible(rule))) stranded++;
+    }
+    return stranded;
+  }
+
+  /** Of the rules that let a forbidden call through together, the one that the fewest approvals need goes. */
+  private async ruleOutLeaks(chosen: Choice, pause?: Pause): Promise<boolean> {
+    const rulesAtWork = tryRules(chosen);
     let leaked = false;
     for (const past of this.forbidden) {
       await pause?.();
-      const involved = rulesAtWork(past).flatMap((rule) => this.candidates.get(rule) ?? []);
-      const [culprit] = involved.sort((one, other) => one.approvals - other.approvals);
-      if (!culprit) continue;
-      culprit.isEligible = false;
+      const involved = rulesAtWork(past);
+      // Where one has just been ruled out, the next round shows whether that was enough.
+      if (involved.length === 0 || !involved.every((rule) => this.isEligible(rule))) continue;
+      const { action, ruling } = judge(past);
+      const barred = new Set([...involved, ...laddersOf(past.call, action, ruling).flatMap(rulesOn)]);
+      const costs = [];
+      for (const rule of involved)
+        costs.push({ rule, cost: await this.countStranded(chosen.get(rule) ?? [], barred, pause) });
+      const cheapest = costs.reduce((least, each) => (each.cost < least.cost ? each : least));
+      this.eligibility.set(cheapest.rule, false);
       leaked = true;
     }
     return leaked;
@@ -130,8 +161,8 @@ export class Suggester<Past extends PastCall> {
 }
 
 /** Gives those of the rules by which a call would be allowed, or none if it would not be. */
-function tryRules(rules: Set<string>): (past: PastCall) => string[] {
-  const policy = { permissions: { allow: [...rules] } };
+function tryRules(rules: Choice): (past: PastCall) => string[] {
+  const policy = { permissions: { allow: [...rules.keys()] } };
   const rulesFor = changedRules((layers) => [...layers, { kind: "repository", version: 0, policy }]);
   return (past) => {
     const { asking, parts } = evaluate(rulesFor(past), past.call, parseAction(past.call), "asking");
