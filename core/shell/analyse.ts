@@ -113,8 +113,7 @@ function readScript(text: string, scope: Scope): void {
   visit(parse(text), inner);
 }
 
-/** Everything that a shell command would run, as far as its text tells. Never throws. */
-export function analyse(command: string, place: Place, directory: string): Script {
+function analyseAfresh(command: string, place: Place, directory: string): Script {
   const script: Script = { steps: [], compounds: [], values: [], inputs: [] };
   if (command.length > MAX_COMMAND_LENGTH) return { ...script, unreadable: "It is too long to check." };
   const analysis: Analysis = {
@@ -141,4 +140,19 @@ export function analyse(command: string, place: Place, directory: string): Scrip
   }
   if (analysis.setsText) for (const step of analysis.arithmetic) step.unknown ??= HIDDEN_CODE;
   return script;
+}
+
+let latest: { command: string; place: Place; directory: string; script: Script } | undefined;
+
+const isSamePlace = (one: Place, other: Place) =>
+  (Object.keys(one) as (keyof Place)[]).every((key) => one[key] === other[key]);
+
+/**
+ * Everything that a shell command would run, as far as its text tells. Never throws. Rules, risks and proposals
+ * each ask about a call in turn, so they share the answer and must not change it.
+ */
+export function analyse(command: string, place: Place, directory: string): Script {
+  if (latest?.command !== command || latest.directory !== directory || !isSamePlace(latest.place, place))
+    latest = { command, place, directory, script: analyseAfresh(command, place, directory) };
+  return latest.script;
 }

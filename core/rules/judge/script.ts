@@ -115,7 +115,10 @@ function judgeScript(
     parts.push(whole);
 }
 
-const unknownStep = (text: string, note: string): Step => ({ kind: "construct", text, note, unknown: note });
+const withUnknownStep = (script: Script, text: string, note: string): Script => ({
+  ...script,
+  steps: [...script.steps, { kind: "construct", text, note, unknown: note }],
+});
 
 /** Adds to `parts` as it goes, so that a deny stands even if the rest turns out too large to check. */
 export function judgeCommand(
@@ -125,11 +128,11 @@ export function judgeCommand(
   wholeTool?: Cover,
 ): void {
   const { command, dialect, directory } = action;
-  const script = analyse(command, context.place, directory);
+  let script = analyse(command, context.place, directory);
   // On Windows, Codex reports PowerShell under the name Bash.
   const isPosix = dialect === "posix" && !(context.place.windows && context.call.session.agent === "codex");
   if (!isPosix && !PLAIN_IN_ANY_SHELL.test(command))
-    script.steps.push(unknownStep(command, "PowerShell's syntax is not read."));
+    script = withUnknownStep(script, command, "PowerShell's syntax is not read.");
   judgeScript(command, script, dialect, context, parts);
   if (script.unreadable || parts.every((part) => part.cover?.by === "rule")) return;
   const cover = wholeTool ?? coverBy(exactRule(command.trim(), dialect, context));
@@ -144,10 +147,10 @@ export function judgeTerminalInput(
 ): void {
   // Ctrl-C and Ctrl-D alone only stop things.
   const typed = text === "\u0003" || text === "\u0004" ? "" : text.replaceAll("\r", "\n");
-  const script = analyse(typed, context.place, directory);
+  let script = analyse(typed, context.place, directory);
   const unfinished = typed !== "" && (!typed.endsWith("\n") || typed.endsWith("\\\n"));
   if (unfinished || /[^\P{Cc}\n]|![^\s=]|^\^/mu.test(typed)) {
-    script.steps.push(unknownStep(text, "It is part of a line, or edits or recalls one."));
+    script = withUnknownStep(script, text, "It is part of a line, or edits or recalls one.");
   }
   judgeScript(typed, script, "posix", context, parts);
   for (const part of parts) part.cover = undefined;
