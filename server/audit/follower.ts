@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import pg from "pg";
 import type { AuditEntry } from "@/core/wire/audit-entry";
 import type { Database } from "@/server/database/client";
+import { CONNECT_TIMEOUT_MS } from "@/server/database/lifeline";
 import { logger } from "@/server/logger";
 import { type Repeating, repeat } from "@/server/repeat";
 
@@ -57,7 +58,7 @@ export class LogFollower {
 
   async stop(): Promise<void> {
     await Promise.all([this.reader.stop(), this.listening.stop()]);
-    await this.listener?.end();
+    if (this.listener) this.drop(this.listener);
   }
 
   private subscribe<News>(event: string, listener: (news: News) => unknown): () => void {
@@ -92,21 +93,27 @@ export class LogFollower {
   }
 
   private async listen(): Promise<void> {
-    if (this.listener) return;
-    const client = new pg.Client({ ...this.database.pool.options });
-    const drop = () => {
-      if (this.listener === client) this.listener = undefined;
-      client.end().catch(() => {});
-    };
-    client.on("error", drop).on("notification", this.reader.wake);
+    const client = this.listener ?? this.newListener();
+    const isNew = client !== this.listener;
     try {
-      await client.connect();
+      if (isNew) await client.connect();
+      // Said again each time, since a connection that only listens would never find out that it is dead.
       await client.query("LISTEN audit_log");
     } catch (error) {
-      drop();
+      this.drop(client);
       throw error;
     }
     this.listener = client;
-    this.reader.wake();
+    if (isNew) this.reader.wake();
+  }
+
+  private newListener(): pg.Client {
+    const client = new pg.Client({ ...this.database.pool.options, query_timeout: CONNECT_TIMEOUT_MS });
+    return client.on("error", () => this.drop(client)).on("notification", this.reader.wake);
+  }
+
+  private drop(client: pg.Client): void {
+    if (this.listener === client) this.listener = undefined;
+    client.end().catch(() => {});
   }
 }

@@ -14,10 +14,7 @@ export function exclusively<Result>(
   work: (transaction: Transaction) => Promise<Result>,
 ): Promise<Result> {
   async function lockAndWork(transaction: Transaction): Promise<Result> {
-    // The timeout frees the lock of a server that vanished without closing its connection.
-    await transaction.$executeRaw`
-      SELECT set_config('idle_in_transaction_session_timeout', '10s', true),
-        pg_advisory_xact_lock(hashtext(${`countersign.${lock}`}))`;
+    await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`countersign.${lock}`}))`;
     return work(transaction);
   }
   const run = () => database.prisma.$transaction(lockAndWork, { timeout: TIMEOUT_MS, maxWait: TIMEOUT_MS });

@@ -2,6 +2,7 @@ import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { logger } from "@/server/logger";
 import { type Prisma, PrismaClient } from "./generated/client";
+import { attachLifeline, CONNECT_TIMEOUT_MS } from "./lifeline";
 
 export type Transaction = Prisma.TransactionClient;
 
@@ -12,8 +13,6 @@ export interface Database {
   prisma: PrismaClient;
 }
 
-const CONNECT_TIMEOUT_MS = 5000;
-
 export function openDatabase(url: string): Database {
   const pool = new pg.Pool({
     connectionString: url,
@@ -21,6 +20,7 @@ export function openDatabase(url: string): Database {
     keepAlive: true,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     application_name: "countersign",
+    onConnect: (client) => attachLifeline(client, url),
   });
   // Without a listener, an idle connection that Postgres drops would end the process.
   pool.on("error", (error) => logger.warn({ error }, "lost an idle database connection"));

@@ -5,6 +5,7 @@ import type pg from "pg";
 import { Problem } from "@/core/problem";
 import { packageRoot } from "@/server/package-root";
 import { withConnection } from "./connection";
+import { attachLifeline } from "./lifeline";
 import { OLDEST_POSTGRES } from "./programs";
 
 export const migrationsDir = join(packageRoot, "prisma/migrations");
@@ -26,6 +27,7 @@ export async function migrate(url: string, directory = migrationsDir): Promise<v
   const known = migrationNames(directory);
   await withConnection(url, async (client) => {
     await refuseUnsuitableServer(client);
+    await attachLifeline(client, url);
     await client.query("SELECT pg_advisory_lock(hashtext('countersign:migrate'))");
     await client.query(CREATE_HISTORY);
     const applied = await appliedNames(client);
