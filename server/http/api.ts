@@ -4,6 +4,7 @@ import { authorise } from "@/core/access";
 import { MAX_BODY_BYTES } from "@/core/limits";
 import { Problem, parseOrRefuse } from "@/core/problem";
 import { credentialOf } from "@/server/accounts/credential";
+import { requireHealth } from "@/server/health";
 import type { Service } from "@/server/service";
 import { readJson } from "./json";
 import { problemResponse } from "./problems";
@@ -56,7 +57,7 @@ export function createApi(service: Service, routes: Route[]): Hono {
     );
   }
   api.get("/healthz", () =>
-    service.log.catchUp().then(() => Response.json({ status: "ready" }), problemResponse),
+    requireHealth(service).then(() => Response.json({ status: "ready" }), problemResponse),
   );
   api.notFound(({ req }) =>
     problemResponse(new Problem("not-found", `No route for ${req.method} ${req.path}.`)),
