@@ -6,6 +6,7 @@ import { hooksFeature } from "./hooks/feature";
 import { inboxFeature } from "./inbox/feature";
 import { insightsFeature } from "./insights/feature";
 import { learningFeature } from "./learning/feature";
+import { metricsRoutes } from "./metrics/routes";
 import { notificationsFeature } from "./notifications/feature";
 import { pausesFeature } from "./pauses/feature";
 import { policyFeature } from "./policy/feature";
@@ -30,4 +31,5 @@ export const features: Feature[] = [
   learningFeature,
   insightsFeature,
   { routes: distributionRoutes },
+  { routes: metricsRoutes },
 ];

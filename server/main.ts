@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
+import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { sharePageHost } from "./accessor";
 import { createAccounts } from "./accounts/accounts";
@@ -15,6 +15,7 @@ import { routes } from "./routes";
 import { createGuard } from "./security/guard";
 import { type Service, type Stop, stopAll } from "./service";
 import { createSocketServer } from "./sockets/server";
+import { dropIfUnread } from "./sockets/slow-readers";
 import { createTlsServer } from "./tls";
 
 export interface RunningServer {
@@ -37,10 +38,17 @@ function localUrl(host: string, port: number): string {
 }
 
 /** Calls in progress get a moment to finish. Waiting agents are cut off, and come back to ask again. */
-async function drain(http: Server): Promise<void> {
-  const cutOff = setTimeout(() => http.closeAllConnections(), DRAIN_MS);
-  await new Promise((resolve) => http.close(resolve));
-  clearTimeout(cutOff);
+function drainerOf(http: Server): Stop {
+  // `closeAllConnections` would miss a WebSocket, whose silent peer could then hold up the stop.
+  const open = new Set<Socket>();
+  http.on("connection", (socket) => open.add(socket.on("close", () => open.delete(socket))));
+  return async () => {
+    const cutOff = setTimeout(() => {
+      for (const socket of open) socket.destroy();
+    }, DRAIN_MS);
+    await new Promise((resolve) => http.close(resolve));
+    clearTimeout(cutOff);
+  };
 }
 
 export async function serve(
@@ -55,8 +63,9 @@ export async function serve(
     const httpOptions = { keepAliveTimeout: KEEP_ALIVE_MS };
     const http: Server = createTlsServer(options, httpOptions) ?? createServer(httpOptions);
     http.on("request", (...call) => listener(...call));
+    const drain = drainerOf(http);
     await once(http.listen({ port: options.port, host: options.host, backlog: 4096 }), "listening");
-    stops.push(() => drain(http));
+    stops.push(drain);
     const { port } = http.address() as AddressInfo;
     // A certificate is valid only under its name.
     const url = (options.tlsCert && options.publicUrl) || localUrl(options.host, port);
@@ -89,10 +98,10 @@ export async function serve(
       if (path.startsWith("/api/") || path.startsWith("/healthz")) answerApi(request, response);
       else answerPage(request, response);
     };
-    service.io.attach(http);
+    service.io.attach(http).engine.on("connection", dropIfUnread);
     stops.push(() => {
       service.io.engine.close();
-      return drain(http);
+      return drain();
     });
     return { url, service, close };
   } catch (error) {

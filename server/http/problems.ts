@@ -1,9 +1,9 @@
 import { Problem, type ProblemDocument } from "@/core/problem";
 import { isOutage } from "@/server/database/outage";
 import { logger } from "@/server/logger";
+import { refusals } from "@/server/metrics/counters";
 
-/** What the caller is told of any error, over HTTP and sockets alike. */
-export function problemOf(error: unknown): ProblemDocument {
+function explain(error: unknown): ProblemDocument {
   if (error instanceof Problem) return error.toDocument();
   if (isOutage(error)) {
     const detail = "The database is not available. Try again shortly.";
@@ -11,6 +11,13 @@ export function problemOf(error: unknown): ProblemDocument {
   }
   logger.error({ error }, "a call failed");
   return new Problem("internal", "The server failed. Its log has the cause.").toDocument();
+}
+
+/** What the caller is told of any error, over HTTP and sockets alike. */
+export function problemOf(error: unknown): ProblemDocument {
+  const problem = explain(error);
+  refusals.inc({ status: problem.status });
+  return problem;
 }
 
 export function problemResponse(error: unknown): Response {

@@ -6,6 +6,7 @@ import type { RequestRecord } from "@/core/request/record";
 import { concluded, progressed, traced } from "@/core/request/transitions";
 import { SERVER } from "@/core/wire/audit-entry";
 import { claimGateApproval } from "@/server/grants/lookup";
+import { arrivals } from "@/server/metrics/counters";
 import type { Service } from "@/server/service";
 import { noteActivity } from "@/server/sessions/activity";
 import { hasSlowStages, runAutomation, stagesOf } from "./automation";
@@ -88,6 +89,7 @@ export async function admit(
   if (!(await insertRequest(service)({ record, content, entries, epoch })))
     return stored(service, record, content);
 
+  arrivals.inc({ status: record.status });
   noteActivity(service, subject);
   if (record.status === "pending") {
     publish(service, record);

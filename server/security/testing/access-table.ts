@@ -40,7 +40,8 @@ const table = [
   ],
   [
     ["auditor", "admin"],
-    `GET /audit/key, GET /audit/checkpoint, GET /audit/status, POST /audit/check, GET /audit/entries,
+    `GET /metrics,
+    GET /audit/key, GET /audit/checkpoint, GET /audit/status, POST /audit/check, GET /audit/entries,
     GET /audit/export, GET /audit/export.csv, GET /audit/requests/:id/receipt, GET /people, GET /invitations`,
   ],
   [
