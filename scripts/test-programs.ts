@@ -16,6 +16,7 @@ const NEEDS = [
   { apt: "git", brew: "git", find: () => isOnPath("git") },
   { apt: "curl", brew: "curl", find: () => isOnPath("curl") },
   { apt: "jq", brew: "jq", find: () => isOnPath("jq") },
+  { apt: "nginx", brew: "nginx", find: () => isOnPath("nginx") || isOnPath("/usr/sbin/nginx") },
   { apt: "procps", find: () => isOnPath("ps") },
   { apt: "bubblewrap", find: () => isOnPath("bwrap") },
 ];

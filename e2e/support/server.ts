@@ -17,6 +17,8 @@ export interface ServerOptions {
   env?: Record<string, string>;
   /** Further arguments to `serve`. */
   args?: string[];
+  /** A scratch folder that the test has prepared. Stopping removes it. */
+  dataDir?: string;
 }
 
 export type TestServer = Awaited<ReturnType<typeof startServer>>;
@@ -41,8 +43,11 @@ export function untilReady(
 }
 
 /** Runs the built server on a free port, with a private cluster in a scratch data directory. */
-export async function startServer({ env = {}, args = [] }: ServerOptions = {}) {
-  const dataDir = mkdtempSync(join(tmpdir(), "countersign-e2e-"));
+export async function startServer({
+  env = {},
+  args = [],
+  dataDir = mkdtempSync(join(tmpdir(), "countersign-e2e-")),
+}: ServerOptions = {}) {
   const { COUNTERSIGN_POSTGRES_BIN } = process.env;
   const environment = { COUNTERSIGN_POSTGRES_BIN, ...env } as Partial<NodeJS.ProcessEnv> as NodeJS.ProcessEnv;
   let output = "";
@@ -59,6 +64,7 @@ export async function startServer({ env = {}, args = [] }: ServerOptions = {}) {
 
   async function kill(signal: NodeJS.Signals = "SIGKILL") {
     if (child.kill(signal)) await once(child, "exit");
+    return child.exitCode;
   }
 
   /** Runs a command on the server's host, and gives what it printed. */

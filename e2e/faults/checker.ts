@@ -1,0 +1,90 @@
+import { execFile } from "node:child_process";
+import { createWriteStream, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { isDeepStrictEqual, promisify } from "node:util";
+import { countersignPath } from "../support/server";
+import type { Fleet } from "./fleet";
+import type { Story } from "./workload";
+
+/** Postgres itself notes each change of status, so that the checker need not take the servers' word for it. */
+export const INSTALL_WITNESS = `
+  CREATE TABLE witnessed (id uuid, at timestamptz);
+  CREATE FUNCTION witness() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN INSERT INTO witnessed VALUES (NEW.id, statement_timestamp()); RETURN NULL; END $$;
+  CREATE TRIGGER witness AFTER UPDATE ON requests
+    FOR EACH ROW WHEN (OLD.status <> NEW.status) EXECUTE FUNCTION witness()`;
+
+const READ_STORE = `
+  WITH logged AS (
+    SELECT (entry->>'requestId')::uuid AS id,
+      count(*) FILTER (WHERE entry->>'type' = 'request.submitted')::int AS submissions,
+      array_agg(entry#>>'{data,status}') FILTER (WHERE entry->>'type' = 'request.ended') AS endings
+    FROM (SELECT body::jsonb AS entry FROM audit_log) entries GROUP BY 1
+  ), changed AS (SELECT id, count(*)::int AS changes, max(at) AS at FROM witnessed GROUP BY id)
+  SELECT id, status, content::json#>>'{input,command}' AS command, progress::json->'decidedBy' AS "decidedBy",
+    ended_at AS "endedAt", greatest(ended_at, at) > deadline AS late, submissions, endings, changes
+  FROM requests LEFT JOIN logged USING (id) LEFT JOIN changed USING (id)`;
+
+const STATUS_OF = { allow: "allowed", deny: "denied", abort: "aborted" };
+
+const isStored = (told, stored) =>
+  told?.status === stored.status &&
+  told.endedAt === stored.endedAt?.toISOString() &&
+  isDeepStrictEqual(told.decidedBy ?? null, stored.decidedBy);
+
+function hasDecider({ command, answers }: Story, { decidedBy }) {
+  if (decidedBy?.stage === "rule") return command.startsWith("npm test ");
+  return decidedBy?.stage === "human" && answers.some(({ decision }) => decision === "allow");
+}
+
+/** What must hold of each stored request, by the name of its breach. */
+const LAWS: Record<string, (story: Story, stored) => boolean> = {
+  "stored with other content": (story, stored) => stored.command === story.command,
+  "did not end exactly once": (_, { status, submissions, endings, changes }) =>
+    submissions === 1 && isDeepStrictEqual(endings, [status]) && changes <= 1,
+  "the agent did not get the stored outcome": (story, stored) => isStored(story.outcome, stored),
+  "a reviewer was not told the stored outcome": ({ answers }, stored) =>
+    answers.every(({ request }) => isStored(request, stored)),
+  "a decision was accepted and did not stand": ({ answers }, { status }) => {
+    const accepted = answers.filter((answer) => answer.accepted);
+    return accepted.length <= 1 && accepted.every(({ decision }) => STATUS_OF[decision] === status);
+  },
+  "allowed after its deadline": (_, { status, late }) => status !== "allowed" || !late,
+  "allowed without a decider": (story, stored) => stored.status !== "allowed" || hasDecider(story, stored),
+};
+
+function breachesOf(story: Story, stored): string[] {
+  const errors = story.errors.map((error) => `a call failed (${error})`);
+  if (!stored) return [...errors, story.acknowledged ? "acknowledged but not stored" : "never acknowledged"];
+  return [...errors, ...Object.keys(LAWS).filter((breach) => !LAWS[breach](story, stored))];
+}
+
+async function verifyLog({ nodes: [{ server }], tokens, dataDir }: Fleet) {
+  const [log, key] = [join(dataDir, "audit.jsonl"), join(dataDir, "audit.pub")];
+  writeFileSync(key, (await server.api(tokens.admin, "GET", "/audit/key")).body);
+  const headers = { authorization: `Bearer ${tokens.admin}` };
+  await pipeline(
+    (await fetch(`${server.url}/api/v1/audit/export`, { headers })).body,
+    createWriteStream(log),
+  );
+  await promisify(execFile)(process.execPath, [countersignPath, "audit", "verify", log, "--key", key]);
+}
+
+/** Compares what callers were told with what is stored. */
+export async function check(fleet: Fleet, stories: Story[]) {
+  const rows = await fleet.sql(READ_STORE);
+  const store = new Map(rows.map((row) => [row.id, row]));
+  const breaches = stories.flatMap((story) =>
+    breachesOf(story, store.get(story.id)).map((breach) => ({ breach, where: story.id })),
+  );
+  await verifyLog(fleet).catch((error) =>
+    breaches.push({ breach: "the audit log does not verify", where: error.message }),
+  );
+  const outcomes: Record<string, number> = {};
+  for (const { id } of stories) {
+    const status = store.get(id)?.status ?? "missing";
+    outcomes[status] = (outcomes[status] ?? 0) + 1;
+  }
+  return { breaches, outcomes };
+}

@@ -1,0 +1,89 @@
+import { EventEmitter, once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { INSTALL_WITNESS } from "./checker";
+import { FAULTS, scheduleOf } from "./faults";
+import { type Fleet, untilHealthy } from "./fleet";
+import { randomFor } from "./random";
+import { POLICY, playRequest, type Story } from "./workload";
+
+const AGENTS = 16;
+/** An agent starts its next request after this long, and goes on waiting for the last. */
+const OVERLAP_MS = 300;
+/** Only a run that has lost an answer waits this long. */
+const GIVE_UP_MS = 90_000;
+
+export async function prepare(fleet: Fleet): Promise<void> {
+  await fleet.sql(INSTALL_WITNESS);
+  const { status, body } = await fleet.nodes[0].server.api(fleet.tokens.admin, "PUT", "/policy", POLICY);
+  if (status !== 200) throw new Error(body.detail);
+}
+
+/** Requests that are played in rounds, each with something happening part of the way through. */
+export function startTraffic(
+  fleet: Fleet,
+  seed: number,
+  urls = fleet.nodes.map(({ fromCallers }) => `http://${fromCallers.address}`),
+) {
+  const stories: Story[] = [];
+  const unfinished = new Map<Promise<void>, AbortController>();
+
+  function startRequest() {
+    const giveUp = new AbortController();
+    const random = randomFor(seed, "request", stories.length);
+    const { story, finished } = playRequest(fleet, urls, random, giveUp.signal);
+    stories.push(story);
+    unfinished.set(finished, giveUp);
+    return finished.then(() => unfinished.delete(finished));
+  }
+
+  function abandon() {
+    for (const giveUp of unfinished.values()) giveUp.abort();
+  }
+
+  return {
+    abandon,
+    async round(requests: number, midway: () => unknown = () => {}) {
+      let started = 0;
+      const halfway = new EventEmitter();
+      async function agent() {
+        while (started < requests) {
+          if (started++ === Math.floor(requests / 2)) halfway.emit("reached");
+          await Promise.race([startRequest(), sleep(OVERLAP_MS)]);
+        }
+      }
+      await Promise.all([once(halfway, "reached").then(midway), ...Array.from({ length: AGENTS }, agent)]);
+    },
+    async finish() {
+      const timer = setTimeout(abandon, GIVE_UP_MS);
+      await Promise.all(unfinished.keys());
+      clearTimeout(timer);
+      return stories;
+    },
+  };
+}
+
+interface Trial {
+  seed: number;
+  requests: number;
+  faults: number;
+  halfOpenMs: number;
+  report?(line: string): void;
+}
+
+/** The seed fixes the requests, the decisions and the faults. How they interleave is up to the machine. */
+export async function runTrial(fleet: Fleet, { seed, requests, faults, halfOpenMs, report }: Trial) {
+  const traffic = startTraffic(fleet, seed);
+  const dueBy = (round: number) => Math.floor((requests * round) / faults);
+  try {
+    for (const [round, fault] of scheduleOf(faults, randomFor(seed, "schedule")).entries()) {
+      const random = randomFor(seed, "fault", round);
+      const scene = { fleet, node: random.pick(fleet.nodes), random, halfOpenMs };
+      report?.(`${round + 1}/${faults}: ${fault}`);
+      await traffic.round(dueBy(round + 1) - dueBy(round), () => FAULTS[fault](scene));
+      await Promise.all(fleet.nodes.map(({ server }) => untilHealthy(server)));
+    }
+    return await traffic.finish();
+  } finally {
+    traffic.abandon();
+  }
+}
