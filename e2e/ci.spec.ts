@@ -83,28 +83,50 @@ for (const [name, { install, words }] of Object.entries(AGENTS)) {
   });
 }
 
-test("the example's step, killed outright, leaves no card and no hook", async ({ machine, server, team }) => {
+test("however the example's step is ended, it leaves no card and no hook", async ({
+  machine,
+  server,
+  team,
+}) => {
   const workflow = parse(readFileSync(join(packageRoot, "examples/github-actions.yml"), "utf8"));
   const { run } = workflow.jobs.agent.steps.at(-1);
   const agent = await installClaude(machine);
-  agent.model.play([agent.command("touch file")]);
   const env = {
     ...agent.env,
     ...jobEnvironment(server, team),
     RUNNER_TEMP: machine.root,
     TMPDIR: machine.root,
   };
-  const job = machine.start(["bash", "-e", "-c", run], { ...env, TASK: "go" });
-  const { id } = await team.pending();
+  const endings = [
+    { script: run, end: (pid) => process.kill(pid, "SIGINT") },
+    { script: run, end: (pid) => process.kill(-pid, "SIGKILL") },
+    // The shell dies, and passes nothing on.
+    { script: '"$@" -- claude -p go; true', end: (pid) => process.kill(pid, "SIGKILL") },
+  ];
+  for (const { script, end } of endings) {
+    agent.model.play([agent.command("touch file")]);
+    const job = machine.start(["bash", "-e", "-c", script, "bash", ...CI], { ...env, TASK: "go" });
+    const { id } = await team.pending();
+    const second = await machine.start([...CI, "--", "claude"], env);
+    expect(second).toMatchObject({ code: 1, output: expect.stringContaining("by another job") });
 
-  const second = await machine.start([...CI, "--", "claude"], env);
-  expect(second).toMatchObject({ code: 1, output: expect.stringContaining("by another job") });
-
-  process.kill(-(job.child.pid as number), "SIGKILL");
-  expect((await team.ended(id)).status).toBe("withdrawn");
-  await expect.poll(() => isConnected(machine)).toBe(false);
+    end(job.child.pid);
+    expect((await job).code).not.toBe(0);
+    expect((await team.ended(id)).status).toBe("withdrawn");
+    await expect.poll(() => isConnected(machine)).toBe(false);
+  }
   expect(filesWith(team.token, machine.root)).toBe("");
   expect(machine.has("dev's home/.claude/settings.json")).toBe(false);
+});
+
+test("--allow-refusals lists a refusal without failing", async ({ machine, server, team }) => {
+  await team.setPolicy({ permissions: { deny: ["Bash(touch *)"] } });
+  const agent = await installClaude(machine);
+  agent.model.play([agent.command("touch file")]);
+  const words = [...CI, "--allow-refusals", "--", "claude", "-p", "go"];
+  const job = await machine.start(words, { ...agent.env, ...jobEnvironment(server, team) });
+  expect(job).toMatchObject({ code: 0, output: expect.stringContaining("Bash did not run") });
+  expect(machine.has("project/file")).toBe(false);
 });
 
 test("a job that cannot be checked fails, and says why", async ({ machine, server, team }) => {
