@@ -58,7 +58,7 @@ export interface Adapter {
   continueTurn?(message: string): object;
   /** For an agent whose prompts a long-lived process can answer, so that its terminal can answer too. */
   bridge?: {
-    start(): void;
+    start(): Promise<void>;
     /** Whether it will be given this call's prompt, if the hook says nothing. */
     covers(sessionId: string, call: ToolCall): boolean;
     run(): Promise<void>;

@@ -6,6 +6,25 @@ import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
+const GRAMMAR_FILE = "starlark-grammar.cjs";
+
+/**
+ * Rules are compiled synchronously, so `import()` cannot put off loading the Starlark grammar. This does.
+ * @type {import("esbuild").Plugin}
+ */
+const deferGrammar = {
+  name: "defer-grammar",
+  setup(builder) {
+    builder.onResolve({ filter: /^\.\/grammar$/ }, ({ path, resolveDir }) =>
+      resolveDir.endsWith("starlark") ? { path, namespace: "deferred" } : undefined,
+    );
+    builder.onResolve({ filter: /./, namespace: "deferred" }, ({ path }) => ({ path, external: true }));
+    builder.onLoad({ filter: /./, namespace: "deferred" }, () => ({
+      contents: `export const startParse = (source) => require("./${GRAMMAR_FILE}").startParse(source);`,
+    }));
+  },
+};
+
 /**
  * Bundles one entry as CommonJS, which starts faster than an ES module.
  * @param {string} entry
@@ -24,8 +43,10 @@ async function bundle(entry, plugin) {
     mainFields: ["module", "main"],
     supported: { "dynamic-import": false },
     external: ["bufferutil", "utf-8-validate"],
+    // Its build for Node loads `node:crypto` even when it is given random bytes.
+    alias: { uuid: "./node_modules/uuid/dist/esm-browser/index.js" },
     logLevel: "warning",
-    plugins: [plugin],
+    plugins: [plugin, deferGrammar],
   });
   return outputFiles.map((file) => file.text).join("");
 }
@@ -56,7 +77,9 @@ export async function buildAgent(directory = join(root, "dist/agent")) {
   const files = {};
   const entries = new Map([
     ["countersign.cjs", "cli/agent.ts"],
-    ["hook.cjs", "cli/hook.ts"],
+    ["hook.cjs", "cli/hook-loader.ts"],
+    ["hook-main.cjs", "cli/hook.ts"],
+    [GRAMMAR_FILE, "core/execpolicy/starlark/grammar.ts"],
   ]);
   for (const [output, source] of entries) files[output] = await bundle(source, splitLazyImports(entries));
 

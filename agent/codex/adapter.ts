@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Adapter, ToolCall } from "../adapter";
 import { askingOutput, callIn, eventsIn, gateOutput, noticeOutput, readEnvelope } from "../hook/envelope";
 import { readText } from "../machine/files";
-import { isBridged, startBridge } from "./bridge/presence";
+import { isBridged, needsBridge } from "./bridge/presence";
 import { configFolders, controlSocketPath, MANAGED_FOLDER, ruleFiles } from "./paths";
 
 const BRIDGED_TOOLS = /^(Bash|apply_patch|write_stdin|mcp__.+)$/;
@@ -54,7 +54,9 @@ export const codex: Adapter = {
   continueTurn: (reason) => ({ decision: "block", reason }),
 
   bridge: {
-    start: startBridge,
+    async start() {
+      if (needsBridge()) (await import("./bridge/start")).startBridge();
+    },
     covers: (sessionId, { tool, facts }) =>
       BRIDGED_TOOLS.test(tool) && isBridged(facts.subagent?.id ?? sessionId),
     run: async () => (await import("./bridge/run")).runBridge(),

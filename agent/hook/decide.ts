@@ -1,4 +1,3 @@
-import { v7 as uuid } from "uuid";
 import { abridge } from "@/core/action/abridge";
 import type { Request } from "@/core/wire/request";
 import type { Moment, Submission } from "@/core/wire/submission";
@@ -6,6 +5,7 @@ import type { Answer, ToolCall } from "../adapter";
 import { recorded } from "../ci/ledger";
 import { type CallFailure, isCallFailure } from "../client/failure";
 import { unreadable } from "../client/replies";
+import { newId } from "../machine/new-id";
 import type { HookContext } from "./context";
 import { factsForRules } from "./facts";
 import { withFileTexts } from "./file-texts";
@@ -48,7 +48,7 @@ function submissionOf({ adapter, link, memory }: HookContext, call: ToolCall, cw
   if (call.moment === "gate") memory.rememberCallId(call);
   const callId = call.callId ?? memory.recallCallId(call);
   return {
-    id: uuid(),
+    id: newId(),
     session,
     tool,
     input,

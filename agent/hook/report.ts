@@ -13,7 +13,7 @@ export async function report(context: HookContext, input: HookInput): Promise<ob
   const openCalls = new OpenCalls(memory.folder);
   const events = [...(input.events ?? []), ...leftovers(openCalls, input)];
 
-  if (events.some(({ type }) => type === "started" || type === "prompt")) adapter.bridge?.start();
+  if (events.some(({ type }) => type === "started" || type === "prompt")) await adapter.bridge?.start();
 
   const turnEnd = events.find((event) => event.type === "turn-ended");
   if (turnEnd && adapter.continueTurn && openCalls.all().length > 0) {

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { appendFileSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { hash as sha256 } from "fast-sha256";
 import type { PauseTerms } from "@/core/request/pause";
 import type { Session } from "@/core/wire/submission";
 import type { Adapter, HookInput, ToolCall } from "../adapter";
@@ -28,9 +28,9 @@ export function findHookedCall(agentName: string, callId: string): { isUnanswere
   return { isUnanswered: () => readText(path)?.includes(`${UNANSWERED} ${callId}\n`) ?? true };
 }
 
-/** Makes any text safe as a file's name. */
+/** Makes any text safe as a file's name. Loading `node:crypto` would take longer than hashing without it. */
 export const digestOf = (value: unknown) =>
-  createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
+  Buffer.from(sha256(Buffer.from(JSON.stringify(value)))).toString("hex", 0, 16);
 
 /** What one hook run leaves for the next. A full disk loses this memory, and stops no work. */
 export class SessionMemory {

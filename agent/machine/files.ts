@@ -19,7 +19,7 @@ export const readJson = <Value>(path: string) =>
 export const namesIn = (folder: string) => attempt(() => readdirSync(folder)) ?? [];
 
 /** Readers see the old text or the new, never half. Private unless `mode` says otherwise. */
-export function writeWhole(path: string, text: string, mode = 0o600): void {
+export function writeWhole(path: string, text: string | Buffer, mode = 0o600): void {
   mkdirSync(dirname(path), { recursive: true, mode: mode & 0o004 ? 0o755 : 0o700 });
   const draft = `${path}.${process.pid}.tmp`;
   writeFileSync(draft, text, { mode });

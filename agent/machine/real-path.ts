@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { attempt } from "./files";
 
@@ -8,10 +8,10 @@ const MAX_LINKS = 40;
 export function realPathOf(path: string, linksFollowed = 0): string {
   const parent = dirname(path);
   if (parent === path || linksFollowed > MAX_LINKS) return path;
-  const entry = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
-  const real = entry && attempt(() => realpathSync.native(path));
+  const real = existsSync(path) && attempt(() => realpathSync.native(path));
   if (real) return real;
   const folder = realPathOf(parent, linksFollowed);
+  const entry = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
   if (!entry?.isSymbolicLink()) return join(folder, basename(path));
   return realPathOf(resolve(folder, readlinkSync(path)), linksFollowed + 1);
 }

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../../hook/session";
@@ -32,12 +31,4 @@ function runningBridge(): Presence | undefined {
 export const isBridged = (threadId: string): boolean => runningBridge()?.threads.includes(threadId) ?? false;
 
 /** `codex exec`, and a terminal with no background server, open no socket to join. */
-export function startBridge(): void {
-  if (!existsSync(controlSocketPath()) || runningBridge()) return;
-  // V8's default young generation alone would take 48 MB.
-  const words = ["--max-semi-space-size=1", ...process.argv.slice(1, 2), "codex", "--bridge"];
-  const env = { ...process.env, CODEX_HOME: codexHome() };
-  spawn(process.execPath, words, { cwd: "/", env, detached: true, stdio: "ignore" })
-    .on("error", () => {}) // The hooks then go on answering by themselves.
-    .unref();
-}
+export const needsBridge = (): boolean => existsSync(controlSocketPath()) && !runningBridge();

@@ -1,5 +1,5 @@
-import { parser } from "@lezer/python";
 import { RuleSyntaxError } from "../../rules/target";
+import { startParse } from "./grammar";
 
 /** A node of the Python grammar, of which Starlark is a part. A keyword's or bracket's type is its text. */
 export interface Node {
@@ -15,7 +15,7 @@ const MAX_DEPTH = 100;
 /** Parses strictly. The tree has no comments. */
 export function parseStarlark(source: string): Node {
   const lineStarts = [0, ...[...source.matchAll(/\n/g)].map(({ index }) => index + 1)];
-  const parse = parser.configure({ strict: true }).startParse(source);
+  const parse = startParse(source);
   let tree: ReturnType<typeof parse.advance> = null;
   try {
     while (!tree) tree = parse.advance();
