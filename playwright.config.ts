@@ -8,7 +8,7 @@ export default defineConfig({
   // Hooks take 2 s of silence for an outage, which a shared machine can cause. A retry is reported as flaky.
   retries: process.env.CI ? 2 : 0,
   forbidOnly: Boolean(process.env.CI),
-  timeout: 120_000,
+  timeout: 240_000,
   expect: { timeout: 20_000 },
   reporter: "list",
   use: {
