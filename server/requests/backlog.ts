@@ -24,20 +24,20 @@ export function backlogRefusal(service: Service, machineId: string) {
 /** Counted in the background and only after a change, so the limit may be passed by one second's requests. */
 export function countBacklogs(service: Service): Stop {
   const backlog = backlogOf(service);
-  let changed = true;
+  let changes = 1;
+  let counted = 0;
   const counting = repeat("counting waiting requests", COUNT_MS, async () => {
-    if (!changed) return;
-    changed = false;
+    if (counted === changes) return;
+    const seen = changes;
     const rows = await service.database.prisma.request.groupBy({
       by: ["machineId"],
       where: { status: "pending" },
       having: { machineId: { _count: { gte: backlog.limit } } },
     });
     backlog.full = new Set(rows.map(({ machineId }) => machineId));
+    counted = seen;
   });
-  const unsubscribe = onRequestChange(service, () => {
-    changed = true;
-  });
+  const unsubscribe = onRequestChange(service, () => changes++);
   return () => {
     unsubscribe();
     return counting.stop();

@@ -1,4 +1,5 @@
 import type { Session } from "@/core/wire/submission";
+import { isOutage } from "@/server/database/outage";
 import { repeat } from "@/server/repeat";
 import { perService, type Service, type Stop } from "@/server/service";
 
@@ -59,8 +60,14 @@ export function saveSightings(service: Service): Stop {
       settings,
       state,
     }));
+    const taken = [...sightings];
     sightings.clear();
-    await service.database.pool.query(UPSERT, [JSON.stringify(rows)]);
+    await service.database.pool.query(UPSERT, [JSON.stringify(rows)]).catch((error) => {
+      // Otherwise a session that ended just before an outage would show as working for good.
+      if (isOutage(error))
+        for (const [key, sighting] of taken) if (!sightings.has(key)) sightings.set(key, sighting);
+      throw error;
+    });
   });
   return async () => {
     await saving.runNow().catch(() => {});
