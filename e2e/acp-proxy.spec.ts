@@ -106,7 +106,7 @@ test("with the server down, cached rules hold and the editor decides", async ({ 
 });
 
 test("what is unknown passes untouched, or becomes a plain card", async ({ machine, server, team }) => {
-  await team.setPolicy(POLICY);
+  await team.setPolicy({ mode: "bypassPermissions", permissions: { allow: ["Bash", "acp_search"] } });
   const { editor, agent } = await startProxy(machine, server, team, 99);
   const odd = [
     "not JSON",
@@ -130,6 +130,8 @@ test("what is unknown passes untouched, or becomes a plain card", async ({ machi
   expect(request).toMatchObject({ tool: "acp_execute", input: { rawInput: { command: "make all" } } });
   await team.decide(request.id, "deny");
   expect(await answer).toBe("reject_once!");
+
+  expect(await agent.ask({ toolCall: { kind: "search" } })).toBe("allow_once!");
 
   agent.sayLine('[{"id":"batched","method":"session/request_permission"},{"method":"other"}]');
   await team.decide((await team.pending()).id, "deny");

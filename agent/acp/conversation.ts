@@ -65,7 +65,7 @@ export class Conversation {
     this.team.report(this.session, { type: "call-ended", callId, ran: update.status === "completed" });
   }
 
-  async submissionFor(params: JsonObject, dialect: Dialect) {
+  async submissionFor(params: JsonObject, dialect: Dialect): Promise<Submission> {
     const { sessionId: _session, options: _options, ...rest } = params;
     const asked = askedCall(params);
     if (asked && dialect.asksEarly) await this.calls.untilStarted(asked.toolCallId, LATE_UPDATE_MS);
@@ -75,12 +75,11 @@ export class Conversation {
     const callId = optionalText(asked?.toolCallId);
     if (callId) this.askedAbout.add(callId);
     const known = { ...(reading ?? plainReading(call ?? rest)), id: uuid(), session: this.session };
-    const submission: Submission = withFileTexts({
+    return withFileTexts({
       ...known,
       callId: callId && storable(callId),
       facts: { ...pathFacts(known, settingsPaths(this.session.cwd)), turnId: this.turnId },
     });
-    return { submission, isUnderstood: reading !== undefined };
   }
 }
 

@@ -9,7 +9,7 @@ import { Choices } from "./messages";
 const conversationWith = (agent) => new Conversation({ report() {} } as never, "session", agent, "/srv/shop");
 
 async function read(params, agent = "other", version = 1) {
-  const { submission } = await conversationWith(agent).submissionFor(params, dialectOf(agent, version));
+  const submission = await conversationWith(agent).submissionFor(params, dialectOf(agent, version));
   return [submission.tool, submission.input];
 }
 
@@ -24,7 +24,7 @@ async function replay(agent) {
     if (params.update) conversation.noteCall(params.update);
     else asked.push(conversation.submissionFor(params, dialectOf(agent, 1)));
   }
-  return (await Promise.all(asked)).map(({ submission }) => [submission.tool, submission.input]);
+  return (await Promise.all(asked)).map((submission) => [submission.tool, submission.input]);
 }
 
 const WRITE = ["Write", { file_path: "/srv/shop/n.txt", content: "new\n" }];

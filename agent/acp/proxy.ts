@@ -125,9 +125,9 @@ export class PermissionProxy {
     let settlement: Settlement;
     try {
       const dialect = dialectOf(this.agent.name, this.agent.protocol);
-      const subject = await this.conversation(sessionId).submissionFor(params, dialect);
+      const submission = await this.conversation(sessionId).submissionFor(params, dialect);
       signal.throwIfAborted();
-      settlement = await settle(this.team, { ...subject, choices, signal, askEditor, tell });
+      settlement = await settle(this.team, { submission, choices, signal, askEditor, tell });
     } catch (error) {
       tell(`This call was refused, since it could not be checked: ${messageOf(error)}`);
       settlement = { result: choices.refusal };

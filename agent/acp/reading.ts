@@ -1,3 +1,4 @@
+import { UNMATCHED_PREFIX } from "@/core/action/families";
 import { fieldsOf, optionalText } from "@/core/action/tools/input";
 import type { JsonObject } from "@/core/wire/text";
 import { listOf } from "./messages";
@@ -59,5 +60,6 @@ export const readStandardCall: Reader = (call) => {
 /** Shows all that the agent said, under a name that no rule for a known tool matches. */
 export function plainReading(call: JsonObject): Reading {
   const { kind, toolCallId: _id, status: _status, sessionUpdate: _update, ...input } = call;
-  return { tool: `acp_${/^[a-z_]{1,32}$/.exec(optionalText(kind) ?? "")?.[0] ?? "other"}`, input };
+  const name = /^[a-z_]{1,32}$/.exec(optionalText(kind) ?? "")?.[0] ?? "other";
+  return { tool: UNMATCHED_PREFIX + name, input };
 }

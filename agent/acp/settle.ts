@@ -9,8 +9,6 @@ import type { Team } from "./team";
 /** One permission request on its way to an answer. */
 export interface Question {
   submission: Submission;
-  /** False for a plain card: the rules could not read it, so a reviewer must. */
-  isUnderstood: boolean;
   choices: Choices;
   /** Aborts, with a `WithdrawalCause`, once the agent no longer waits. */
   signal: AbortSignal;
@@ -50,7 +48,7 @@ export async function settle(team: Team, question: Question): Promise<Settlement
   try {
     const first = await Promise.race([
       team.outcomeOf(question.submission, signal),
-      question.isUnderstood ? editorsAnswer(team, question, request, signal, editor) : never(),
+      editorsAnswer(team, question, request, signal, editor),
     ]);
     over.abort();
     if ("result" in first) {

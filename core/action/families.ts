@@ -19,3 +19,6 @@ const familyByTool = new Map<string, Family>(
 );
 
 export const familyOf = (tool: string): Family | undefined => familyByTool.get(tool);
+
+/** Begins the name of a call that the ACP proxy could not match to a known tool. */
+export const UNMATCHED_PREFIX = "acp_";

@@ -7,7 +7,7 @@ import {
   type FetchAction,
   type ReadAction,
 } from "../../action/action";
-import { familyOf } from "../../action/families";
+import { familyOf, UNMATCHED_PREFIX } from "../../action/families";
 import { fetchOf } from "../../action/tools/fetch";
 import { plainWords } from "../../shell/plain-words";
 import type { Rule } from "../rule";
@@ -106,6 +106,10 @@ function judgeTool(action: Action, context: Context, wholeTool?: Cover): Judgeme
   } else if (action.kind === "other" && action.malformed) {
     const explanation = `The tool's input is ill-formed: ${action.malformed}.`;
     judgement.marks.push({ name: "ill-formed input", explanation, holdsAtGate: true });
+  } else if (tool.startsWith(UNMATCHED_PREFIX) && !wholeTool) {
+    // It may be a command or an edit that a rule denies, so neither a mode nor the guardian may allow it.
+    const explanation = "The rules cannot tell what this call does, so a person must decide.";
+    judgement.marks.push({ name: "cannot be checked", explanation, holdsAtGate: true });
   }
   return judgement;
 }
