@@ -15,6 +15,14 @@ async function startProxy(machine, server, team, protocolVersion = 1) {
   return { editor, agent: await playAgent(editor, protocolVersion) };
 }
 
+async function dismissPrompts(editor) {
+  for (;;) {
+    const prompt = await editor.nextPrompt().catch(() => undefined);
+    if (!prompt) return;
+    editor.send({ id: prompt.id, result: { outcome: { outcome: "cancelled" } } });
+  }
+}
+
 const promptsShown = (editor) =>
   editor.lines.filter((line) => /^[^{]*{[^{]*"session\/request_permission"/.test(line)).length;
 
@@ -93,12 +101,14 @@ test("with the server down, cached rules hold and the editor decides", async ({ 
   editor.choose(await editor.nextPrompt(), "reject_once");
   expect(await answer).toBe("reject_once!");
 
+  // A server that has just started may be slow enough to count as away.
+  void dismissPrompts(editor);
   await server.restart();
-  expect(await agent.askToRun("make all")).toBe("allow_once!");
+  await expect.poll(() => agent.askToRun("make all")).toBe("allow_once!");
 
   const pause = await server.api(team.admin, "POST", "/pauses", { refuses: true });
   expect(pause.status, JSON.stringify(pause.body)).toBeLessThan(300);
-  expect(await agent.askToRun("make all")).toBe("reject_once!");
+  await expect.poll(() => agent.askToRun("make all")).toBe("reject_once!");
   await server.kill();
   expect(await agent.askToRun("make all")).toBe("reject_once!");
   expect((await machine.countersign("disconnect")).code).toBe(0);

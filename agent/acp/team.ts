@@ -13,6 +13,8 @@ import { cacheNameFor, RuleCache } from "../hook/rule-cache";
 import { withdrawThroughOutage } from "../hook/withdrawal";
 import type { Connection } from "../machine/connection";
 
+/** Longer than a hook waits: only calls that would have prompted anyway are kept waiting. */
+const SILENCE_MS = 8000;
 const RULES_FRESH_MS = 5000;
 const AUTOMATION_POLL_MS = 500;
 /** A request says only that there is a pause. In an outage either kind refuses. */
@@ -32,7 +34,7 @@ export class Team {
     private readonly connection: Connection,
     private readonly onOpenRequests: (ids: string[]) => void,
   ) {
-    this.client = new Client(connection);
+    this.client = new Client(connection, { silenceMs: SILENCE_MS });
     this.cacheName = cacheNameFor(connection);
   }
 
