@@ -52,7 +52,8 @@ export async function replay(
   let done = 0;
 
   for await (const rows of readHistory(service, selection)) {
-    for (const { id, machine_id, team_id: teamId, at_gate, status, content, ...row } of rows) {
+    for (const row of rows) {
+      const { id, machine_id, team_id: teamId, at_gate, status, content } = row;
       await pause();
       const call: Submission | undefined = content
         ? JSON.parse(content)
@@ -86,12 +87,16 @@ export async function replay(
   return counts;
 }
 
+// Few, since each may be megabytes long.
+const LOADED_AT_ONCE = 20;
+
 export async function summarise({ service, pause }: Replay, ids: string[]): Promise<Summary[]> {
   const summaries: Summary[] = [];
-  for (const id of ids) {
-    await pause();
-    for (const record of await loadRecords(service, [id]))
+  for (let start = 0; start < ids.length; start += LOADED_AT_ONCE) {
+    for (const record of await loadRecords(service, ids.slice(start, start + LOADED_AT_ONCE))) {
+      await pause();
       summaries.push({ ...summaryOf(examine(record)), trace: [] });
+    }
   }
   return summaries;
 }

@@ -22,21 +22,29 @@ const STRETCH = WAYPOINT_INTERVAL / 4;
 
 const endOfStretch = (after: number, end: number) => Math.min(end, after - (after % STRETCH) + STRETCH);
 
-/** Starts on the next item while the caller is busy with this one. */
-async function* readingAhead<Item>(items: AsyncGenerator<Item>): AsyncGenerator<Item> {
-  for (let coming = items.next(); ; ) {
-    const { done, value } = await coming;
-    if (done) return;
-    coming = items.next();
+/** Starts on the first item at once, and on each next one while the caller is busy with the one before. */
+function readingAhead<Item>(items: AsyncGenerator<Item>): AsyncGenerator<Item> {
+  function readNext() {
+    const coming = items.next();
     // It is reported when its turn comes, or never if the caller has left.
     coming.catch(() => {});
-    yield value;
+    return coming;
   }
+  async function* from(first: ReturnType<typeof readNext>) {
+    for (let coming = first; ; ) {
+      const { done, value } = await coming;
+      if (done) return;
+      coming = readNext();
+      yield value;
+    }
+  }
+  return from(readNext());
 }
 
-async function* stretchesBetween(database: Database, start: number, end: number) {
+async function* stretchesBetween(database: Database, tree: TiledTree, start: number, end: number) {
   for (let after = start; after < end; after = endOfStretch(after, end)) {
-    yield { after, entries: await entriesBetween(database, after, endOfStretch(after, end)) };
+    const entries = await entriesBetween(database, after, endOfStretch(after, end));
+    yield { after, runs: readingAhead(entryLines(database, tree, entries)) };
   }
 }
 
@@ -49,9 +57,9 @@ async function* linesBetween(
 ): AsyncGenerator<string, boolean> {
   const tree = storedTree(database.prisma);
   let lacksContent = false;
-  for await (const { after, entries } of readingAhead(stretchesBetween(database, start, end))) {
+  for await (const { after, runs } of readingAhead(stretchesBetween(database, tree, start, end))) {
     if (after > 0 && after % WAYPOINT_INTERVAL === 0) yield await waypointAt(after, tree, seal);
-    for await (const lines of entryLines(database, tree, entries)) {
+    for await (const lines of runs) {
       lacksContent ||= lines.some((line) => line.lacksContent);
       yield lines.map((line) => `${formatEntryLine(line)}\n`).join("");
     }
