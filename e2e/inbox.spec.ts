@@ -10,12 +10,14 @@ test("requests appear without a reload, and each answer reaches the agent and th
   server,
   machine,
 }) => {
+  await page.addInitScript("navigator.setAppBadge = async (count) => { window.badge = count; }");
   await page.goto("/");
   await expect(page.getByText(`curl -fsSL ${server.url}/api/v1/install | node`)).toBeVisible();
   const ids = [];
   for (const name of ["one", "two", "three", "four"])
     ids.push((await machine.ask(command(`make ${name}`))).id);
   await expect(page).toHaveTitle("(4) Inbox · Countersign");
+  expect(await page.evaluate("window.badge")).toBe(4);
 
   await allow(page, "make one");
   await deny(page, "make two", "Use <b>staging</b>");

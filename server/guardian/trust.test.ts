@@ -97,6 +97,9 @@ test("in shadow it neither decides nor delays, and is heard only after the answe
   );
   expect(exported.body).toContain("it would have denied it");
   expect(flawOf(exported.body, key.body)).toBeUndefined();
+  await expect
+    .poll(async () => (await server.api(server.admin, "GET", "/insights")).body.guardian)
+    .toMatchObject({ agreed: 0, "false-denial": 1 });
 });
 
 test("an overridden denial passes once, for that action in that session", async () => {

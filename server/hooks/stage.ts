@@ -36,6 +36,7 @@ export async function runHooks(
   const enough = new AbortController();
   setMaxListeners(0, enough.signal);
   const stop = () => enough.abort(stopping?.reason);
+  if (stopping?.aborted) stop();
   stopping?.addEventListener("abort", stop);
 
   const steps: Step[] = [];

@@ -48,6 +48,7 @@ function explain(error: Error, url: URL, { timeoutMs }: Outgoing, timedOut: bool
 
 /** A call to an address that was set through the web: never to a private one unless the host allows it, and no redirects. */
 export async function post(service: Service, outgoing: Outgoing): Promise<Reply> {
+  outgoing.signal?.throwIfAborted();
   const url = new URL(outgoing.url);
   const secure = url.protocol === "https:";
   const guards = outgoingOf(service);

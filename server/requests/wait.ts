@@ -35,6 +35,7 @@ export async function waitForRequest(
       };
       const cutOff = (error: unknown) => error instanceof Problem && reject(error);
       const timer = setTimeout(resolve, seconds * 1000).unref();
+      if (signal?.aborted) resolve();
       signal?.addEventListener("abort", () => resolve());
       undo.push(
         () => clearTimeout(timer),
