@@ -21,6 +21,7 @@ function endOnAbort(signal: AbortSignal | undefined, send: SendSignal): () => vo
     send("SIGTERM");
     timer = setTimeout(() => send("SIGKILL"), KILL_AFTER_MS);
   };
+  if (signal?.aborted) end();
   signal?.addEventListener("abort", end);
   return () => {
     signal?.removeEventListener("abort", end);

@@ -83,11 +83,13 @@ async function runAgent(
   cancellation: AbortSignal,
 ) {
   const { child, exitCode } = await startAgent(command, "inherit");
-  cancellation.addEventListener("abort", () => {
+  function cancel() {
     // The agent goes first, so that it cannot take the withdrawal for a refusal and carry on.
     stopAgent(child, cancellation.reason);
     void closeCards(adapter, connection);
-  });
+  }
+  if (cancellation.aborted) cancel();
+  cancellation.addEventListener("abort", cancel);
   return exitCode;
 }
 
