@@ -70,7 +70,7 @@ test("an admin adds a machine, rotates its token and retires it", async ({ page,
   expect(await statusOf(first)).toBe(200);
 
   await page.getByRole("link", { name: "build-runner" }).click();
-  await expect(page.getByText("Reporting")).toBeVisible();
+  await expect(page.getByRole("main").getByText("Reporting")).toBeVisible();
   await fillDialog(page, "Rotate", {}, "Rotate");
   const second = await readShownOnce(page);
   expect([await statusOf(first), await statusOf(second)]).toEqual([401, 200]);
