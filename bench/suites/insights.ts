@@ -11,7 +11,7 @@ const REQUESTS = 1_000_000;
 /** Within the longest period at any time of day. */
 const DAYS = 88;
 const TEAMS = 10;
-const ROUNDS = 9;
+const ROUNDS = 5;
 
 export const suite: Suite = async ({ scale, report }) => {
   const server = await startServer();
@@ -60,8 +60,6 @@ export const suite: Suite = async ({ scale, report }) => {
     "/api/v1/insights?period=90d",
     ...["24h", "30d", "90d"].map((period) => `/insights?period=${period}`),
   ]) {
-    // The first load also loads and compiles the page's code.
-    await load(path);
     const times: number[] = [];
     for (let round = 0; round < ROUNDS; round++) times.push(await timed(() => load(path)));
     report({

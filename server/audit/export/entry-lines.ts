@@ -21,18 +21,11 @@ export async function* entryLines(
   entries: StoredEntry[],
 ): AsyncGenerator<PreparedLine[], undefined> {
   for await (const run of withRequests(database, entries, requestWithContent)) {
-    const lines: PreparedLine[] = [];
-    for (const [{ position, body, entry }, request] of run) {
-      const hash = ((await tree.leaf(position - 1)) ?? leafHash(body)).toString("base64");
+    const leaves = await tree.leaves(run.map(([{ position }]) => position - 1));
+    yield run.map(([{ position, body, entry }, request], index) => {
+      const hash = (leaves[index] ?? leafHash(body)).toString("base64");
       const content = contentOf(entry, request);
-      lines.push({
-        position,
-        hash,
-        body,
-        content,
-        lacksContent: Boolean(entry && digestOf(entry) && !content),
-      });
-    }
-    yield lines;
+      return { position, hash, body, content, lacksContent: Boolean(entry && digestOf(entry) && !content) };
+    });
   }
 }

@@ -17,8 +17,8 @@ async function waypointAt(size: number, tree: TiledTree, { key, checkpoint }: Se
   return root ? labelled("waypoint", signCheckpoint({ size, root }, key, WAYPOINT).note) : "";
 }
 
-/** Short enough to be garbage before the collector promotes it, which would swell the heap. */
-const STRETCH = WAYPOINT_INTERVAL / 4;
+/** As long as can be, since each costs several queries and must end at the next waypoint. */
+const STRETCH = WAYPOINT_INTERVAL;
 
 const endOfStretch = (after: number, end: number) => Math.min(end, after - (after % STRETCH) + STRETCH);
 

@@ -49,8 +49,20 @@ export class TiledTree {
   constructor(private readonly readTile: TileReader) {}
 
   async leaf(index: number): Promise<Buffer | undefined> {
-    const leaf = hashAt(await this.tile(0, Math.floor(index / TILE_WIDTH)), index % TILE_WIDTH);
-    return leaf === ABSENT ? undefined : leaf;
+    return (await this.leaves([index]))[0];
+  }
+
+  /** Looks each tile up once for a run of its leaves. */
+  async leaves(indices: number[]): Promise<(Buffer | undefined)[]> {
+    const leaves = [];
+    let current: { number: number; tile: Buffer } | undefined;
+    for (const index of indices) {
+      const number = Math.floor(index / TILE_WIDTH);
+      if (current?.number !== number) current = { number, tile: await this.tile(0, number) };
+      const leaf = hashAt(current.tile, index % TILE_WIDTH);
+      leaves.push(leaf === ABSENT ? undefined : leaf);
+    }
+    return leaves;
   }
 
   async root(size: number): Promise<Buffer> {
