@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import AxeBuilder from "@axe-core/playwright";
 import { verifyText } from "@/server/audit/testing/verify-text";
 import { withConnection } from "@/server/database/connection";
 import { databaseUrlOf } from "@/server/database/location";
+import { expectAccessible } from "./support/appearance";
 import { sampleMachine } from "./support/inbox";
 import { joinAs } from "./support/people";
 import { command, samples } from "./support/sample-requests";
@@ -19,7 +19,7 @@ async function expectSound(page, name) {
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
     await page.screenshot({ path: test.info().outputPath(`${name}-${width}.png`) });
   }
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  await expectAccessible(page);
 }
 
 test("an admin searches, reads a story, sees tampering and erases a secret", async ({ page, server }) => {

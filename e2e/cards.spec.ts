@@ -1,4 +1,4 @@
-import AxeBuilder from "@axe-core/playwright";
+import { expectAccessible } from "./support/appearance";
 import { expect, test } from "./support/inbox";
 import { allow, deny, findCard } from "./support/reviewer";
 import { call, claude, command, longDiff, samples } from "./support/sample-requests";
@@ -20,7 +20,7 @@ async function expectSound(page, testInfo, name) {
             ).length,
         );
       expect(spills, `${name} at ${width} px is no wider than its box`).toBe(0);
-      expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+      await expectAccessible(page);
       await page.screenshot({
         path: testInfo.outputPath(`${name}-${width}-${colorScheme}.png`),
         fullPage: true,
@@ -68,7 +68,7 @@ test("a high-risk request takes a second tap", async ({ page, machine }) => {
   await page.goto(`/requests/${id}`);
   await button(page, "Allow").click();
   await expect(page.getByRole("dialog")).toContainText("high risk");
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  await expectAccessible(page);
   await page.keyboard.press("Enter");
   await expect(page.getByRole("dialog")).toHaveCount(0);
   expect((await machine.read(id)).status).toBe("pending");

@@ -1,5 +1,5 @@
-import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
+import { expectAccessible } from "./support/appearance";
 import { joinAs, PASSWORD } from "./support/people";
 import { expect, test } from "./support/server";
 
@@ -19,7 +19,7 @@ async function readShownOnce(page: Page) {
 }
 
 async function expectTidy(page: Page) {
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  await expectAccessible(page);
   expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBeLessThanOrEqual(0);
 }
 

@@ -1,5 +1,5 @@
-import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
+import { expectAccessible } from "./support/appearance";
 import { expect, sampleMachine } from "./support/inbox";
 import { joinAs } from "./support/people";
 import { findCard } from "./support/reviewer";
@@ -15,7 +15,7 @@ async function save(page: Page) {
 }
 
 async function expectUsable(page: Page) {
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  await expectAccessible(page);
   expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBe(0);
 }
 
