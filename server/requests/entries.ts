@@ -1,12 +1,9 @@
-import { hash } from "node:crypto";
 import { changeOf, wordsOf } from "@/core/audit/request-entry";
 import { isoTime } from "@/core/iso-time";
 import type { RequestRecord } from "@/core/request/record";
 import type { Actor } from "@/core/wire/audit-entry";
+import { contentDigest } from "@/server/audit/export/format";
 import { entryBody } from "@/server/audit/record";
-
-/** The log holds this in place of any text about a request, so that the text can be erased and the proof stand. */
-export const saltedDigest = (salt: string, json: string): string => hash("sha256", salt + json, "hex");
 
 export type ChangeType = "judged" | "voted" | "votes-dropped" | "ended" | "delivered" | "ran";
 
@@ -15,7 +12,7 @@ export function submittedEntry(record: RequestRecord, salt: string, content: str
   const data = {
     tool: submission.tool,
     moment,
-    digest: saltedDigest(salt, content),
+    digest: contentDigest({ salt, text: content }),
     deadline: isoTime(deadline),
     reviews: progress.reviews,
   };
@@ -41,7 +38,7 @@ export function changeEntry(
   const type = `request.${verb}`;
   const change = changeOf(record, firstStep);
   const words = wordsOf(type, change, progress);
-  const digest = words && salt ? saltedDigest(salt, words) : undefined;
+  const digest = words && salt ? contentDigest({ salt, text: words }) : undefined;
   const votes = verb === "ended" ? progress.votes : undefined;
   return entryBody(
     { type, actor, requestId: id, teamId, data: Object.assign(change, { digest, votes }, details) },

@@ -5,7 +5,7 @@ import type { RequestRecord } from "@/core/request/record";
 import type { Person } from "@/core/wire/principal";
 import type { PasskeyChallenge, PasskeyProof } from "@/core/wire/reviews";
 import { relyingParty } from "@/server/accounts/sign-in/relying-party";
-import { saltedDigest } from "@/server/requests/entries";
+import { contentDigest } from "@/server/audit/export/format";
 import type { Service } from "@/server/service";
 
 const FRESH_MS = 2 * 60 * 1000;
@@ -14,7 +14,7 @@ const CLOCK_SKEW_MS = 10_000;
 
 /** It names the action by the digest in its audit entry, so a signature is good for that action alone. */
 function challengeOf({ id, salt, submission }: RequestRecord, person: Person, issuedAt: number): string {
-  const digest = saltedDigest(salt ?? "", JSON.stringify(submission));
+  const digest = contentDigest({ salt: salt ?? "", text: JSON.stringify(submission) });
   return hash("sha256", `countersign allow ${id} ${digest} ${person.id} ${issuedAt}`, "base64url");
 }
 

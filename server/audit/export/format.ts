@@ -25,6 +25,7 @@ export interface EntryLine {
   content?: Content;
 }
 
+/** The log holds this in place of any text about a request, so that the text can be erased and the proof stand. */
 export const contentDigest = ({ salt, text }: Content) => hash("sha256", salt + text);
 
 /** The digest of the content that belongs with this entry, if any does. */
