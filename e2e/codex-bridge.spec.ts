@@ -239,3 +239,17 @@ test("a grant can last the session, and strict auto review does not take the pla
   await ended();
   expect(machine.has("escalated")).toBe(false);
 });
+
+test("a command that the sandbox blocked is asked about with Codex's retry notice", async ({
+  machine,
+  team,
+}) => {
+  const codex = await bridgedCodex(machine, team);
+  const switches = ["sandbox_approval", "rules", "mcp_elicitations", "skill_approval", "request_permissions"];
+  const approvalPolicy = { granular: Object.fromEntries(switches.map((name) => [name, true])) };
+  const ended = await codex.play([codex.plainCommand("touch ../retried")], { approvalPolicy });
+  const { id, reason } = await nextPending(team, { command: "touch ../retried" });
+  expect([reason, machine.has("retried")]).toEqual([expect.stringMatching(/retry/i), false]);
+  await team.decide(id, "allow");
+  expect([await ended(), machine.has("retried")]).toEqual(["completed", true]);
+});
