@@ -3,6 +3,9 @@ import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { describeFigure, type Suite } from "./harness/figure";
 
+/** These take too long for a run of everything. */
+const ONLY_BY_NAME = ["soak"];
+
 const { positionals, values } = parseArgs({
   allowPositionals: true,
   options: { scale: { type: "string", default: "1" } },
@@ -18,7 +21,8 @@ if (!(scale > 0) || positionals.some((name) => !known.includes(name))) {
 console.log(
   `Node ${process.version}, ${availableParallelism()} cores${scale === 1 ? "" : `, sizes × ${scale}`}`,
 );
-for (const name of positionals.length > 0 ? positionals : known) {
+const chosen = positionals.length > 0 ? positionals : known.filter((name) => !ONLY_BY_NAME.includes(name));
+for (const name of chosen) {
   const { suite }: { suite: Suite } = await import(`./suites/${name}.ts`);
   console.log(`\n${name}`);
   await suite({ scale, report: (figure) => console.log(describeFigure(figure)) });
