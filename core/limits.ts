@@ -5,6 +5,7 @@ export const MAX_SUBMISSION_BYTES = 25 * 1024 * 1024;
 /** Any other HTTP body. */
 export const MAX_BODY_BYTES = 2 * 1024 * 1024;
 export const MAX_NESTING = 64;
+export const MAX_JSON_VALUES = 100_000;
 export const MAX_NAME_LENGTH = 256;
 export const MAX_PATH_LENGTH = 4096;
 export const MAX_MESSAGE_LENGTH = 10_000;
