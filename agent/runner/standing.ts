@@ -64,6 +64,6 @@ export async function standingOf(
   if (!cached) return { outage: `${outage}. This machine has no copy of the team's rules.` };
   const rules = compileRules(cached.layers, cached.machine);
   const ruling = evaluate(rules, call, action, "asking");
-  gate ??= rules.settings.observe ? "pass" : ruling.gate;
+  gate ??= ruling.onlyObserved ? "pass" : ruling.gate;
   return { rules, ruling, gate, outage: outage || undefined };
 }

@@ -12,8 +12,8 @@ type Fate = "allowed" | "denied" | "waits";
 const MAX_REMEMBERED_CHARACTERS = 20_000_000;
 
 function fateOf(rules: Rules, { call, moment }: PastCall): Fate {
-  const { asking, gate, decision } = evaluate(rules, call, parseAction(call), moment);
-  const passes = moment === "gate" ? gate === "pass" || rules.settings.observe : asking === "allow";
+  const { asking, gate, onlyObserved, decision } = evaluate(rules, call, parseAction(call), moment);
+  const passes = moment === "gate" ? gate === "pass" || onlyObserved : asking === "allow";
   if (passes) return "allowed";
   return decision === "deny" ? "denied" : "waits";
 }

@@ -11,18 +11,18 @@ type Outcome = Pick<Ruling, "rule" | "asking" | "gate" | "cause"> & {
 };
 
 const isDeny = ({ match }: Rule) => match.verdict === "deny";
+const isMarkedForGate = ({ marks }: Judgement) => marks.some(({ holdsAtGate }) => holdsAtGate);
 
 function describe({ text, source, justification }: RuleMatch): string {
   const owner = source === "local" ? "developer's own" : `${source}'s`;
   return `the ${owner} rule ${text}${justification ? ` (${justification})` : ""}`;
 }
 
-const byRule = (match: RuleMatch, explanation: string): Ruling["cause"] => ({
-  stage: "rule",
-  name: match.text,
-  explanation,
-  match,
-});
+/** The name and the match enter the audit log for good, so what a machine wrote stays in the explanation. */
+const byRule = (match: RuleMatch, explanation: string): Ruling["cause"] =>
+  match.source === "local"
+    ? { stage: "rule", name: "developer's own rule", explanation }
+    : { stage: "rule", name: match.text, explanation, match };
 
 function restriction(parts: Judgement[]): Outcome | undefined {
   if (parts.every(({ matched, possible }) => matched.length + possible.length === 0)) return undefined;
@@ -160,14 +160,16 @@ export function conclude(parts: Judgement[], subject: Subject, settings: Setting
   }
   const unanswered = settings.mode === "dontAsk" ? "deny" : "ask";
   const decision = asking === "allow" || asking === "deny" ? asking : outcome.harmless ? "allow" : unanswered;
+  const reviews = outcome.asking === "allow" || outcome.asking === "open" ? [] : reviewsOf(parts);
   return {
     rule: outcome.rule,
     decision,
     asking,
     gate,
+    onlyObserved: settings.observe && reviews.length === 0 && !parts.some(isMarkedForGate),
     cause,
     leavesSandbox,
-    reviews: outcome.asking === "allow" || outcome.asking === "open" ? [] : reviewsOf(parts),
+    reviews,
     parts: parts.map(partRuling),
   };
 }

@@ -172,6 +172,27 @@ test("questions, plans and ill-formed input need a person in every mode", () => 
   });
 });
 
+test("a bare Edit rule restricts every tool that changes a file, and allows no more than before", () => {
+  const notebook = { tool: "NotebookEdit", input: { notebook_path: "a.ipynb", new_source: "" } };
+  for (const call of [write("a"), notebook, patch("*** Add File: a\n+x")]) {
+    expect(ruleOn({ permissions: { deny: ["Edit"] } }, call, "gate").gate).toBe("deny");
+    expect(ruleOn({ permissions: { ask: ["Edit"] } }, call, "gate").gate).toBe("hold");
+  }
+  expect(ruleOn({ permissions: { allow: ["Edit"] } }, write("a")).asking).toBe("open");
+});
+
+test("observe lifts deny and ask rules, but no review rule, nor the guard on the hooks themselves", () => {
+  const policy = {
+    observe: true,
+    permissions: { deny: ["Bash(rm *)"], ask: ["Bash(git push *)"] },
+    reviews: [{ match: ["Bash(terraform apply *)"], approvals: 2 }],
+  };
+  const isLifted = (call) => ruleOn(policy, call, "gate").onlyObserved;
+  expect(["rm a", "git push"].map(isLifted)).toEqual([true, true]);
+  const enforced = ["terraform apply", "rm a; terraform apply", "rm ~/.claude/settings.json"];
+  expect(enforced.filter(isLifted)).toEqual([]);
+});
+
 describe("layers", () => {
   const layered = (organisation, repository, machine) =>
     compileRules(

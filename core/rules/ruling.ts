@@ -43,8 +43,10 @@ export interface Ruling {
    * `dontAsk` is not applied here, since hooks, grants and the guardian come before it.
    */
   asking: "allow" | "deny" | "person" | "open";
-  /** At the gate, which only tightens. `observe` is not applied here. */
+  /** At the gate, which only tightens. */
   gate: "pass" | "deny" | "hold";
+  /** `observe` lets the call pass whatever `gate` says. It lifts deny and ask rules, and nothing else. */
+  onlyObserved: boolean;
   /** What led to `asking`, and to `gate` where that is not a pass. */
   cause: {
     stage: "rule" | "mode";

@@ -127,3 +127,16 @@ test("the fleet shows a machine's contact, versions and gate", async () => {
   await prisma.token.update({ where: { id }, data: { lastUsedAt: new Date(Date.now() - 4 * 86_400_000) } });
   await becomes("quiet");
 });
+
+test("a reviewer cannot pair a machine under a name that a policy lists, or that another team uses", async () => {
+  const pair = async (name, as) => {
+    const { code, secret } = await startPairing(name);
+    await server.api(as, "POST", `/pairings/${code}/answer`, { approve: true });
+    return (await server.api((await claim(secret)).token, "GET", "/me")).body.name;
+  };
+  await addMachine("builder", { teamId: (await asAdmin("POST", "/teams", { name: "Builds" })).body.id });
+  await server.setPolicy({ machines: ["deployer", "deployer-2"], permissions: { allow: ["Bash(make *)"] } });
+  expect(await pair("deployer", server.reviewer)).toBe("deployer-3");
+  expect(await pair("builder", server.reviewer)).toBe("builder-2");
+  expect(await pair("deployer", server.admin)).toBe("deployer");
+});

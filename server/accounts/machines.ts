@@ -6,6 +6,7 @@ import type { Actor } from "@/core/wire/audit-entry";
 import type { Machine, Person } from "@/core/wire/principal";
 import { record } from "@/server/audit/record";
 import type { Transaction } from "@/server/database/client";
+import { listedMachines } from "@/server/policy/rules";
 import { recordAccessChange } from "./change";
 import { differences, lookUp } from "./lookup";
 import { ACTIVE, findPerson, machineOf } from "./principals";
@@ -27,9 +28,6 @@ export function findOwnMachine(
   });
 }
 
-const namesake = (transaction: Transaction, teamId: string, name: string) =>
-  transaction.machine.findFirst({ where: { teamId, name, ...ACTIVE } });
-
 /** Policies single out machines by name, so no two of a team may share one. */
 async function refuseTakenName(
   transaction: Transaction,
@@ -37,18 +35,25 @@ async function refuseTakenName(
   name: string,
   ownId?: string,
 ): Promise<void> {
-  const other = await namesake(transaction, teamId, name);
+  const other = await transaction.machine.findFirst({ where: { teamId, name, ...ACTIVE } });
   if (other && other.id !== ownId)
     throw new Problem("conflict", `The team already has a machine called ${name}.`);
 }
 
+/**
+ * A name for a machine that names itself. A policy's `machines` gives more leeway by name, and the organisation's
+ * does so in every team: so the name is nobody's in any team, and only an admin can take one that is listed.
+ */
 export async function freeMachineName(
   transaction: Transaction,
-  teamId: string,
+  person: Person,
   wanted: string,
 ): Promise<string> {
+  const reserved = can(person, "administer") ? [] : await listedMachines(transaction);
+  const isTaken = async (name: string) =>
+    reserved.includes(name) || (await transaction.machine.count({ where: { name, ...ACTIVE } })) > 0;
   let name = wanted;
-  for (let number = 2; await namesake(transaction, teamId, name); number++) {
+  for (let number = 2; await isTaken(name); number++) {
     const suffix = `-${number}`;
     name = wanted.slice(0, MAX_NAME_LENGTH - suffix.length).toWellFormed() + suffix;
   }

@@ -79,7 +79,7 @@ export async function answerPairing(
   await record(transaction, { type: `pairing.${status}`, actor: person, data: { name, address } });
   if (!approve) return;
   const team = teamFor(person, teamId) ?? (await defaultTeamId(transaction));
-  const freeName = await freeMachineName(transaction, team, name);
+  const freeName = await freeMachineName(transaction, person, name);
   const machine = await addMachine(transaction, person, { name: freeName, ownerId: person.id, teamId: team });
   await storeToken(transaction, person, machine, { digest: tokenDigest, label: "Paired in the browser" });
 }

@@ -6,6 +6,7 @@ import { ORGANISATION } from "@/core/policy/scope";
 import { compileRules, type Layer, type Rules } from "@/core/rules/compile";
 import type { Scope } from "@/core/wire/policy";
 import { epochCache } from "@/server/audit/epoch-cache";
+import type { Transaction } from "@/server/database/client";
 import type { PolicyVersion } from "@/server/database/generated/client";
 import { perService, type Service } from "@/server/service";
 
@@ -18,10 +19,11 @@ export interface RulesInForce {
 }
 
 type Version = Scope & { version: number };
+type StoredLayer = Pick<PolicyVersion, "layer" | "version" | "text">;
 
 const keyOf = ({ layer, teamId, repository }: Scope) => `${layer} ${teamId} ${repository}`;
 
-function layerOf({ layer, version, text }: PolicyVersion): Layer {
+function layerOf({ layer, version, text }: StoredLayer): Layer {
   const result = parsePolicy(text);
   if (result.ok) return { kind: layer, version, policy: result.policy };
   throw new Error(`Bug: a stored policy is invalid: ${result.errors.map(describePolicyError).join("; ")}`);
@@ -83,6 +85,14 @@ export const rulesFor = (
   machine: { teamId: string; name: string },
   repository = "",
 ): Promise<RulesInForce> => inForce(service)(`${machine.teamId}\0${machine.name}\0${repository}`);
+
+/** Every name in the `machines` of any layer in force. */
+export async function listedMachines(transaction: Transaction): Promise<string[]> {
+  const latest = await transaction.$queryRaw<StoredLayer[]>`
+    SELECT DISTINCT ON (layer, team_id, repository) layer::text, version, text
+    FROM policy_versions ORDER BY layer, team_id, repository, version DESC`;
+  return latest.flatMap((stored) => layerOf(stored).policy.machines ?? []);
+}
 
 /** A layer and those above it. */
 export const layersAt = async (service: Service, { teamId, repository }: Scope): Promise<Layer[]> =>

@@ -36,12 +36,9 @@ function restrictedNames(tool: string, action: Action): string[] {
   const names = [tool, ...toolNames(tool, action)];
   const family = familyOf(tool);
   if ((family === "command" && action.kind !== "other") || family === "terminal") names.push("Bash");
-  if (
-    names.includes("apply_patch") &&
-    action.kind === "edit" &&
-    action.changes.some(({ kind }) => kind === "write")
-  )
-    names.push("Write");
+  if (action.kind !== "edit") return names;
+  names.push("Edit");
+  if (action.changes.some(({ kind }) => kind === "write")) names.push("Write");
   return names;
 }
 

@@ -52,8 +52,8 @@ export default async function ObservedPage(props: PolicyPageProps) {
           title={`Nothing observed in the last ${days} days`}
           description={
             <>
-              With <code>observe: true</code> the gate lets every call pass, and lists here those that it
-              would have denied or held.
+              With <code>observe: true</code> the gate lets calls past deny and ask rules, and lists them
+              here. Review rules still hold.
             </>
           }
         />
