@@ -3,7 +3,9 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { countersignPath, expect, test } from "./support/server";
+import { withConnection } from "@/server/database/connection";
+import { databaseUrlOf } from "@/server/database/location";
+import { countersignPath, expect, startServer, test } from "./support/server";
 
 const run = (...words) =>
   promisify(execFile)(process.execPath, [countersignPath, ...words], { env: {} }).then(
@@ -92,4 +94,34 @@ test("a backup of a running server restores, under a new origin that the old key
   expect((await verify("restored.jsonl", "--since", path("after.jsonl"))).code).toBe(1);
   const originOf = (name) => /"checkpoint":"([^\\]+)/.exec(readFileSync(path(name), "utf8"))[1];
   expect(originOf("restored.jsonl")).not.toBe(originOf("after.jsonl"));
+});
+
+test("on DATABASE_URL, a user who only owns the database backs up and restores", async ({ server: host }) => {
+  const url = new URL(await databaseUrlOf(host.dataDir));
+  await withConnection(url.href, async (client) => {
+    await client.query("CREATE ROLE owner LOGIN");
+    await client.query("CREATE DATABASE own OWNER owner");
+  });
+  Object.assign(url, { username: "owner", pathname: "own" });
+  const server = await startServer({ env: { DATABASE_URL: url.href } });
+  try {
+    const { admin, path, deny, download, verify } = await prepare(server);
+    const kept = await deny("make kept");
+    await server.command("backup", path("backup"));
+    const lost = await deny("make lost");
+    await expect(server.command("restore", path("backup"), "--replace")).rejects.toThrow("already running");
+
+    await server.kill("SIGTERM");
+    await server.command("restore", path("backup"), "--replace");
+    await server.restart();
+    const statusOf = async (id) => (await server.api(admin, "GET", `/requests/${id}`)).status;
+    expect([await statusOf(kept), await statusOf(lost)]).toEqual([200, 404]);
+    await download("restored.jsonl");
+    expect(await verify("restored.jsonl")).toEqual({
+      code: 0,
+      output: expect.stringContaining("was restored"),
+    });
+  } finally {
+    await server.stop();
+  }
 });

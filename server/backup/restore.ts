@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdtemp, rm, stat } from "node:fs/promises";
+import { mkdtemp, open, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { Keyring } from "@/server/audit/seal/keyring";
 import { restartLog } from "@/server/audit/seal/keys";
@@ -33,6 +33,17 @@ async function refuseIfInUse(url: string, replace: boolean): Promise<void> {
   }
 }
 
+/** Postgres 17's programs and later begin a script with this default, which an earlier server refuses. */
+async function dropNewerSetting(script: string): Promise<void> {
+  const file = await open(script, "r+");
+  try {
+    const start = (await file.read()).buffer.indexOf("SET transaction_timeout = 0;");
+    if (start >= 0) await file.write("--", start);
+  } finally {
+    await file.close();
+  }
+}
+
 /** The dump is unpacked first and loaded in one transaction, so a damaged one leaves the database as it was. */
 async function load(dump: string, url: string, dataDir: string): Promise<void> {
   const scratch = await mkdtemp(join(dataDir, "restoring-"));
@@ -45,6 +56,7 @@ async function load(dump: string, url: string, dataDir: string): Promise<void> {
       `--file=${script}`,
       dump,
     ]);
+    await dropNewerSetting(script);
     const options = ["--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1"];
     await runPostgresTool(
       dataDir,
