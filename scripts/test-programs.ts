@@ -17,6 +17,9 @@ const NEEDS = [
   { apt: "curl", brew: "curl", find: () => isOnPath("curl") },
   { apt: "jq", brew: "jq", find: () => isOnPath("jq") },
   { apt: "nginx", brew: "nginx", find: () => isOnPath("nginx") || isOnPath("/usr/sbin/nginx") },
+  { apt: "caddy", brew: "caddy", find: () => isOnPath("caddy") },
+  { apt: "docker-compose", brew: "docker-compose", find: () => isOnPath("docker-compose") },
+  { apt: "systemd", find: () => isOnPath("systemd-analyze") },
   { apt: "procps", find: () => isOnPath("ps") },
   { apt: "bubblewrap", find: () => isOnPath("bwrap") },
 ];
