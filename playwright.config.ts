@@ -3,7 +3,11 @@ import { findChromium } from "./scripts/chromium.mjs";
 
 export default defineConfig({
   testDir: "e2e",
-  testMatch: "**/*.spec.ts",
+  projects: [
+    { name: "journeys", testMatch: "**/*.spec.ts", testIgnore: "install.spec.ts" },
+    // Each of these keeps a core busy for minutes, so `npm test` runs them after the rest.
+    { name: "installs", testMatch: "install.spec.ts", fullyParallel: true, timeout: 1_200_000 },
+  ],
   workers: 2,
   // Hooks take 2 s of silence for an outage, which a shared machine can cause. A retry is reported as flaky.
   retries: process.env.CI ? 2 : 0,

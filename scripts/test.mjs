@@ -10,7 +10,14 @@ import { build, databaseClient } from "./targets.mjs";
  */
 const tool = (name, ...args) => run(join(root, "node_modules/.bin", name), args);
 
-async function test() {
+/** @param {string[]} files Test files to run in place of all. */
+async function test(files) {
+  const unitTests = files.filter((file) => /\.test\.tsx?$/.test(file));
+  const journeys = files.filter((file) => file.endsWith(".spec.ts"));
+  if (unitTests.length + journeys.length < files.length)
+    throw new Error("Name only test files, as in: npm test -- core/return-path.test.ts e2e/inbox.spec.ts");
+  const runsAll = files.length === 0;
+
   // The tests make databases of their own, and must never be pointed at a real one.
   delete process.env.DATABASE_URL;
   Reflect.deleteProperty(process.env, "NODE_ENV");
@@ -24,9 +31,12 @@ async function test() {
 
   await step("Checking formatting and lint rules", () => tool("biome", "ci", "."));
   await step("Checking types", () => tool("tsc", "--noEmit"));
-  await step("Running unit and store tests", () => tool("vitest", "run"));
+  if (runsAll || unitTests.length > 0)
+    await step("Running unit and store tests", () => tool("vitest", "run", ...unitTests));
   await build();
-  await step("Running the journeys", () => tool("playwright", "test"));
+  if (journeys.length > 0) await step("Running the journeys", () => tool("playwright", "test", ...journeys));
+  for (const project of runsAll ? ["journeys", "installs"] : [])
+    await step(`Running the ${project}`, () => tool("playwright", "test", "--project", project));
 }
 
-await test().catch(fail);
+await test(process.argv.slice(2)).catch(fail);

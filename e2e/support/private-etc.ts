@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { isRoot } from "@/server/database/location";
 import type { Machine } from "./machine";
 
-const UNSHARE = process.getuid?.() === 0 ? ["unshare", "--mount"] : ["unshare", "--mount", "--map-root-user"];
+export const UNSHARE = ["unshare", "--mount", ...(isRoot() ? [] : ["--map-root-user"])];
 
 /** From here on, each command on the machine sees an /etc of its own, and the real one is never written. */
 export function givePrivateEtc(machine: Machine) {
