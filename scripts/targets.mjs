@@ -59,7 +59,7 @@ async function buildCommandLine() {
   const outdir = join(root, "dist");
   const { metafile } = await esbuild.build({
     absWorkingDir: root,
-    entryPoints: ["cli/countersign.ts"],
+    entryPoints: { countersign: "cli/countersign.ts", renderer: "server/pages/renderer.ts" },
     outdir,
     bundle: true,
     // Each `import()` becomes a chunk, so a command loads only its own code.

@@ -1,5 +1,5 @@
 // The one module of the server that pages may import. Next has its own copy of every module, so the
-// running server is shared through a global.
+// way to the running server is shared through a global.
 
 export interface PageHost {
   /** The address that people and agents use. */

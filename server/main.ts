@@ -2,15 +2,14 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { sharePageHost } from "./accessor";
 import { createAccounts } from "./accounts/accounts";
 import { LogFollower } from "./audit/follower";
 import type { Config, ServeOptions } from "./config";
 import { openDatabase } from "./database/client";
 import { migrate } from "./database/migrate";
 import { features } from "./features";
-import { API_ROOT, createApi } from "./http/api";
-import { servePages } from "./pages";
+import { createApi } from "./http/api";
+import { servePages } from "./pages/serve-pages";
 import { routes } from "./routes";
 import { createGuard } from "./security/guard";
 import { type Service, type Stop, stopAll } from "./service";
@@ -53,7 +52,7 @@ function drainerOf(http: Server): Stop {
 
 export async function serve(
   options: ServeOptions,
-  { env = process.env, pages = true } = {},
+  { env = process.env, withPages = true } = {},
 ): Promise<RunningServer> {
   const stops: Stop[] = [];
   const close = stopAll(stops);
@@ -86,17 +85,14 @@ export async function serve(
     }
 
     const api = createApi(service, routes);
-    sharePageHost({
-      publicUrl: config.publicUrl,
-      fetch: async (path, init) => api.request(API_ROOT + path, init),
-    });
     const answerApi = getRequestListener(api.fetch);
-    const answerPage = pages ? servePages(options.host, port) : answerApi;
+    const pages = withPages ? servePages(config, api) : undefined;
+    if (pages) stops.push(pages.stop);
     listener = (request, response) => {
       if (!guard.admit(request, response)) return;
       const path = request.url ?? "/";
-      if (path.startsWith("/api/") || path.startsWith("/healthz")) answerApi(request, response);
-      else answerPage(request, response);
+      if (!pages || path.startsWith("/api/") || path.startsWith("/healthz")) answerApi(request, response);
+      else pages.answer(request, response);
     };
     service.io.attach(http).engine.on("connection", dropIfUnread);
     stops.push(() => {

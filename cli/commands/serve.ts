@@ -10,15 +10,19 @@ type Options = Omit<ServeOptions, "databaseUrl" | "dataDir"> & { dataDir?: strin
 
 /** After this a stop is forced, which loses nothing: whatever was acknowledged is already stored. */
 const STOP_LIMIT_MS = 10_000;
-/** By itself V8 lets the heap grow fourfold between collections, which an export or reindexing fills with garbage. */
-const HEAP_GROWTH_PERCENT = 30;
+const V8_FLAGS = [
+  // By itself V8 lets the heap grow fourfold between collections, which an export or reindexing fills with garbage.
+  "--heap-growing-percent=30",
+  // Optimising Prisma's WebAssembly takes 45 MB for good, and its query plans are cached anyway.
+  "--liftoff-only",
+];
 
 export const report = (step: string) => console.error(`${step}…`);
 
 export async function runServer(options: Options): Promise<void> {
   // Libraries choose their fast and strict behaviour by this as they load.
   Object.assign(process.env, { NODE_ENV: "production" });
-  setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
+  for (const flag of V8_FLAGS) setFlagsFromString(flag);
   const dataDir = resolve(options.dataDir ?? defaultDataDir());
   const unlock = await lockDataDir(dataDir);
   // Postgres starts in its own process while this one loads the server's code.

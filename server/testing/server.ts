@@ -24,7 +24,7 @@ export async function startTestServer({ env = {}, publicUrl = undefined, sharing
   const databaseUrl = sharing?.service.config.databaseUrl ?? database.url;
   const dataDir = sharing?.service.config.dataDir ?? mkdtempSync(join(tmpdir(), "countersign-"));
   const options = { port: 0, host: "127.0.0.1", dataDir, databaseUrl, publicUrl };
-  const running = await serve(options, { env, pages: false });
+  const running = await serve(options, { env, withPages: false });
   const sockets = [];
 
   /** A string or Buffer body is sent as it is. */

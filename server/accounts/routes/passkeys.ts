@@ -4,19 +4,18 @@ import { NewPasskey, PasskeyAnswer } from "@/core/wire/accounts";
 import { record } from "@/server/audit/record";
 import { route } from "@/server/http/route";
 import { clientAddress, limitFailures, spend } from "@/server/security/rate-limits";
-import type { Service } from "@/server/service";
 import { requireBrowser } from "../browser-sessions";
 import { applyChange } from "../change";
 import { lookUp } from "../lookup";
-import { localAuth, refusedAs, withCookies } from "../sign-in/auth";
+import { refusedAs, withCookies, withLocalAuth } from "../sign-in/auth";
 import { PASSKEY_WINDOW_MINUTES, relyingParty } from "../sign-in/relying-party";
 
-async function passkeyApi(service: Service) {
+const withPasskeys: typeof withLocalAuth = async (service, work) => {
   if (!relyingParty(service.config)) {
     throw new Problem("conflict", "Passkeys need the server to have a host name and HTTPS.");
   }
-  return (await localAuth(service)).api;
-}
+  return withLocalAuth(service, work);
+};
 
 const notAdded = refusedAs((code) =>
   code === "SESSION_NOT_FRESH"
@@ -35,11 +34,12 @@ export const passkeyRoutes = [
     access: "public",
     async handle(call) {
       await spend(call.service, ["ceremony", clientAddress(call)]);
-      const api = await passkeyApi(call.service);
-      const begun = await api.generatePasskeyAuthenticationOptions({
-        headers: new Headers(),
-        returnHeaders: true,
-      });
+      const begun = await withPasskeys(call.service, ({ api }) =>
+        api.generatePasskeyAuthenticationOptions({
+          headers: new Headers(),
+          returnHeaders: true,
+        }),
+      );
       return withCookies(begun, begun.response);
     },
   }),
@@ -52,16 +52,14 @@ export const passkeyRoutes = [
     body: PasskeyAnswer,
     handle: (call) =>
       limitFailures(call.service, [["signInFromAddress", clientAddress(call)]], async () => {
-        const api = await passkeyApi(call.service);
         const body = { response: call.body.response as unknown as AuthenticationResponseJSON };
-        const signedIn = await api
-          .verifyPasskeyAuthentication({ body, headers: call.request.headers, returnHeaders: true })
-          .catch(
-            refusedAs(
-              () =>
-                new Problem("unauthenticated", "This passkey is not known here, or could not be verified."),
-            ),
-          );
+        const signedIn = await withPasskeys(call.service, ({ api }) =>
+          api.verifyPasskeyAuthentication({ body, headers: call.request.headers, returnHeaders: true }),
+        ).catch(
+          refusedAs(
+            () => new Problem("unauthenticated", "This passkey is not known here, or could not be verified."),
+          ),
+        );
         return withCookies(signedIn);
       }),
   }),
@@ -73,10 +71,9 @@ export const passkeyRoutes = [
     access: "read",
     async handle({ service, credential, request: { headers } }) {
       requireBrowser(service.config, credential);
-      const api = await passkeyApi(service);
-      const begun = await api
-        .generatePasskeyRegistrationOptions({ headers, returnHeaders: true })
-        .catch(notAdded);
+      const begun = await withPasskeys(service, ({ api }) =>
+        api.generatePasskeyRegistrationOptions({ headers, returnHeaders: true }),
+      ).catch(notAdded);
       return withCookies(begun, begun.response);
     },
   }),
@@ -89,8 +86,9 @@ export const passkeyRoutes = [
     body: NewPasskey,
     async handle({ service, credential, body, request: { headers } }) {
       requireBrowser(service.config, credential);
-      const api = await passkeyApi(service);
-      await api.verifyPasskeyRegistration({ body, headers }).catch(notAdded);
+      await withPasskeys(service, ({ api }) => api.verifyPasskeyRegistration({ body, headers })).catch(
+        notAdded,
+      );
     },
   }),
 

@@ -9,7 +9,7 @@ import { endSessions, requireBrowser } from "../browser-sessions";
 import { applyChange } from "../change";
 import { needsSetup } from "../invitations";
 import { clearedSessionCookie } from "../session-cookie";
-import { providerAuth, refusedAs, withCookies } from "../sign-in/auth";
+import { refusedAs, withCookies, withProviderAuth } from "../sign-in/auth";
 import { recordFailedSignIn, signInWithPassword } from "../sign-in/passwords";
 import { relyingParty } from "../sign-in/relying-party";
 import { PROVIDER_ID, providerOf } from "../sign-in/single-sign-on";
@@ -74,15 +74,14 @@ export const signInRoutes = [
     body: z.object({ next: z.string().max(MAX_PATH_LENGTH).optional() }),
     async handle(call) {
       await spend(call.service, ["ceremony", clientAddress(call)]);
-      const auth = await providerAuth(call.service);
       const next = safeReturnPath(call.body.next);
       const errorCallbackURL = `/sign-in?${new URLSearchParams({ next })}`;
-      const begun = await auth.api
-        .signInSocial({
+      const begun = await withProviderAuth(call.service, ({ api }) =>
+        api.signInSocial({
           body: { provider: PROVIDER_ID, callbackURL: next, errorCallbackURL },
           returnHeaders: true,
-        })
-        .catch(refusedAs(() => new Problem("unavailable", "The sign-on provider could not be reached.")));
+        }),
+      ).catch(refusedAs(() => new Problem("unavailable", "The sign-on provider could not be reached.")));
       return withCookies(begun, { url: begun.response.url });
     },
   }),
@@ -95,11 +94,11 @@ export const signInRoutes = [
     async handle(call) {
       const { service, request } = call;
       await spend(service, ["ceremony", clientAddress(call)]);
-      const auth = await providerAuth(service);
       const { pathname, search } = new URL(request.url);
-      return auth.handler(
-        new Request(service.config.publicUrl + pathname + search, { headers: request.headers }),
-      );
+      const callback = new Request(service.config.publicUrl + pathname + search, {
+        headers: request.headers,
+      });
+      return withProviderAuth(service, (auth) => auth.handler(callback));
     },
   }),
 ];

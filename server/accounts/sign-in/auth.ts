@@ -15,13 +15,23 @@ function lazily<Value>(create: (service: Service) => Promise<Value>): (service: 
   };
 }
 
-export const localAuth = lazily(async (service) => (await import("./better-auth")).createLocalAuth(service));
+const localAuth = lazily(async (service) => (await import("./better-auth")).createLocalAuth(service));
 
-export const providerAuth = lazily(async (service) => {
+const providerAuth = lazily(async (service) => {
   const provider = providerOf(service.config);
   if (!provider) throw new Problem("not-found", "Single sign-on is not set up on this server.");
   return (await import("./better-auth")).createProviderAuth(service, provider);
 });
+
+const lending =
+  <Auth>(authOf: (service: Service) => Promise<Auth>) =>
+  async <Result>(service: Service, work: (auth: Auth) => Promise<Result>): Promise<Result> => {
+    const { inAuthContext } = await import("./auth-context");
+    return inAuthContext(async () => work(await authOf(service)));
+  };
+
+export const withLocalAuth = lending(localAuth);
+export const withProviderAuth = lending(providerAuth);
 
 /** For `.catch`: turns better-auth's refusal into ours, and leaves its failures as they are. */
 export const refusedAs =

@@ -6,12 +6,12 @@ import type { Transaction } from "@/server/database/client";
 import type { Service } from "@/server/service";
 import { endSessions } from "../browser-sessions";
 import { applyChange } from "../change";
-import { localAuth, refusedAs, withCookies } from "./auth";
+import { refusedAs, withCookies, withLocalAuth } from "./auth";
 
 /** better-auth's name for a password login. */
 export const PASSWORD_LOGIN = "credential";
 
-const hasher = async (service: Service) => (await (await localAuth(service)).$context).password;
+const hasher = (service: Service) => withLocalAuth(service, async (auth) => (await auth.$context).password);
 
 export const hashPassword = async (service: Service, password: string) =>
   (await hasher(service)).hash(password);
@@ -30,10 +30,9 @@ export async function signInWithPassword(
   email: string,
   password: string,
 ): Promise<Response> {
-  const auth = await localAuth(service);
-  const signedIn = await auth.api
-    .signInEmail({ body: { email, password }, returnHeaders: true })
-    .catch(refusedAs(() => new Problem("unauthenticated", "The email or the password is wrong.")));
+  const signedIn = await withLocalAuth(service, ({ api }) =>
+    api.signInEmail({ body: { email, password }, returnHeaders: true }),
+  ).catch(refusedAs(() => new Problem("unauthenticated", "The email or the password is wrong.")));
   return withCookies(signedIn);
 }
 
