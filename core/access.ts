@@ -48,3 +48,7 @@ export function canSee(principal: Principal, owned: Owned): boolean {
   if (principal.kind === "machine") return principal.id === owned.machine.id;
   return visibleTeams(principal)?.includes(owned.teamId) ?? true;
 }
+
+/** Groups are typed by hand, on people and in policies, so case makes no difference. */
+export const isInGroup = ({ groups }: { groups: string[] }, wanted: string): boolean =>
+  groups.some((group) => group.toLowerCase() === wanted.toLowerCase());

@@ -6,6 +6,7 @@ import { parseLabelledLine } from "@/server/audit/export/format";
 import { type PublicKey, parsePublicKey } from "@/server/audit/tree/note";
 import { Flaw } from "@/server/audit/verify/flaw";
 import { readLines } from "@/server/audit/verify/read-lines";
+import { testimonyOf } from "@/server/audit/verify/testimony";
 import { type Verified, Verifier } from "@/server/audit/verify/verifier";
 import { withProgress } from "../progress";
 
@@ -32,7 +33,7 @@ async function* counted(chunks: AsyncIterable<Buffer>, advance: (bytes: number) 
 }
 
 function describe(
-  { requestId, entries, erased, checkpoint, key, handovers }: Verified,
+  { requestId, lines, entries, erased, checkpoint, key, handovers }: Verified,
   trusted: PublicKey,
   grown: boolean,
 ): string[] {
@@ -40,6 +41,7 @@ function describe(
   return [
     `Intact: ${subject}${countOfEntries(entries)}, signed by ${key.name} (key ${key.id}).`,
     `Root at ${checkpoint.size}: ${checkpoint.root.toString("base64")}`,
+    ...testimonyOf(lines),
     ...(erased > 0 ? [`The content of ${countOfEntries(erased)} was erased, as the log records.`] : []),
     ...(grown ? ["The log has only grown since the earlier checkpoint."] : []),
     ...handovers.map(({ cause, size }) =>

@@ -3,7 +3,7 @@ import { Badge } from "@/components/ui/badge";
 import { Row } from "@/components/ui/list";
 import { describeType } from "@/core/audit/describe";
 import { markHidden } from "@/core/card/marks";
-import { statuses } from "@/core/card/wording";
+import { describeDecider, statuses } from "@/core/card/wording";
 import type { Hit } from "@/core/wire/audit";
 import { ExactTime } from "./exact-time";
 import { VerificationMark } from "./verification";
@@ -29,10 +29,8 @@ function Subject({ hit: { type, gist, erased, tool } }: { hit: Hit }) {
   );
 }
 
-function describeOrigin({ actor, repository, tool, decidedBy }: Hit): string {
-  const decider =
-    decidedBy &&
-    (decidedBy.stage === "human" ? `by ${decidedBy.name}` : `by ${decidedBy.stage} “${decidedBy.name}”`);
+function describeOrigin({ actor, repository, tool, outcome, decidedBy, approvedBy }: Hit): string {
+  const decider = decidedBy && `by ${describeDecider({ status: outcome, decidedBy, approvedBy })}`;
   return markHidden([actor, repository, tool, decider].filter(Boolean).join(" · "));
 }
 

@@ -10,8 +10,8 @@ export interface Answer {
 
 // The socket brings the rest, fit to show, with the new revision.
 const standingAfter = ({ id, revision, trace }: Standing, request: Request): Standing => {
-  const { status, waitingFor, decidedBy, withdrawalCause, endedAt } = request;
-  return { id, revision, trace, status, waitingFor, decidedBy, withdrawalCause, endedAt };
+  const { status, waitingFor, decidedBy, approvedBy, withdrawalCause, endedAt } = request;
+  return { id, revision, trace, status, waitingFor, decidedBy, approvedBy, withdrawalCause, endedAt };
 };
 
 export async function decide(known: Standing, decision: Decision): Promise<Answer> {

@@ -1,4 +1,6 @@
 import { Users } from "lucide-react";
+import { usePerson } from "@/components/shell/person";
+import { can } from "@/core/access";
 import type { ReviewStanding } from "@/core/wire/reviews";
 
 const MAX_NAMES = 6;
@@ -9,10 +11,13 @@ function list(people: { name: string }[]): string {
 }
 
 export function Reviews({ reviews }: { reviews: ReviewStanding[] }) {
+  const person = usePerson();
   return reviews.map((review) => {
     const { approvals, approved, candidates, from, passkey } = review;
     const terms = [from && ` from ${from}`, passkey && ", signed with a passkey"].filter(Boolean).join("");
     const tooFew = approved.length + candidates.length < approvals;
+    const isLeftOut =
+      can(person, "decide") && ![...approved, ...candidates].some(({ id }) => id === person.id);
     return (
       <div key={JSON.stringify(review)} className="flex gap-2.5 rounded-lg bg-accent-soft px-3 py-2.5">
         <Users className="mt-0.5 size-4 shrink-0 text-accent" />
@@ -24,6 +29,9 @@ export function Reviews({ reviews }: { reviews: ReviewStanding[] }) {
           {approved.length > 0 && <p className="text-[13px]">Approved by {list(approved)}</p>}
           {candidates.length > 0 && (
             <p className="text-[13px] text-muted">Can still approve: {list(candidates)}</p>
+          )}
+          {isLeftOut && candidates.length > 0 && (
+            <p className="text-[13px] text-muted">Your approval does not count here, but you can deny.</p>
           )}
           {tooFew && (
             <p className="text-[13px] text-danger">Too few people can approve this. An admin can add some.</p>

@@ -1,23 +1,42 @@
 import { CircleCheck } from "lucide-react";
+import Link from "next/link";
+import { usePerson } from "@/components/shell/person";
 import { CopyLine } from "@/components/ui/copy-line";
 import { EmptyState } from "@/components/ui/empty-state";
+import { can } from "@/core/access";
 
-/** `installLine` is absent for those who cannot pair a machine. */
-export function EmptyInbox({ installLine }: { installLine?: string }) {
+const nextSteps = [
+  { label: "Set up a phone", href: "/notifications/phone", needs: "decide" },
+  { label: "Write a policy", href: "/policy", needs: "administer" },
+  { label: "Invite people", href: "/settings/people", needs: "administer" },
+  { label: "Search the audit log", href: "/audit", needs: "audit" },
+] as const;
+
+export function EmptyInbox({ installLine }: { installLine: string }) {
+  const person = usePerson();
   return (
     <EmptyState
       icon={CircleCheck}
       title="Nothing is waiting"
       description="Requests appear here as soon as an agent asks."
     >
-      {installLine && (
-        <>
+      {can(person, "decide") && (
+        <div className="mb-4">
           <p className="mb-2 text-[13px] text-muted">
             To connect Claude Code or Codex, run this on its machine:
           </p>
           <CopyLine text={installLine} />
-        </>
+        </div>
       )}
+      <p className="flex flex-wrap justify-center gap-x-5 text-[13px]">
+        {nextSteps
+          .filter(({ needs }) => can(person, needs))
+          .map(({ label, href }) => (
+            <Link key={href} href={href} prefetch={false} className="py-2 text-accent hover:underline">
+              {label}
+            </Link>
+          ))}
+      </p>
     </EmptyState>
   );
 }

@@ -70,7 +70,7 @@ export function InboxView({ initial, installLine }: { initial: Inbox; installLin
     <Viewers open={focused}>
       <PageHeader title="Inbox" actions={actions} />
       {filter && <FilterBar requests={queue} filter={filter} onChange={setFilter} />}
-      {queue.length === 0 && <EmptyInbox installLine={decides ? installLine : undefined} />}
+      {queue.length === 0 && <EmptyInbox installLine={installLine} />}
       {queue.length > 0 && matching.length === 0 && <EmptyState icon={SearchX} title="No request matches" />}
       <Queue
         shown={shown}

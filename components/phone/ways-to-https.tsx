@@ -29,7 +29,10 @@ const ways = [
 export function WaysToHttps() {
   return (
     <div className="space-y-2">
-      <p className="text-muted">Whoever runs the server can choose one of these, and restart it.</p>
+      <p className="text-muted">
+        Whoever runs the server can choose one of these, and restart it. In a clone, write{" "}
+        <code>npm start --</code> in place of <code>countersign serve</code>.
+      </p>
       <div className="divide-y rounded-lg border">
         {ways.map(({ title, advice, commands }) => (
           <details key={title} name="way-to-https">

@@ -50,6 +50,7 @@ export interface Standing
     | "status"
     | "waitingFor"
     | "decidedBy"
+    | "approvedBy"
     | "message"
     | "withdrawalCause"
     | "endedAt"

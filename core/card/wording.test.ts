@@ -1,7 +1,12 @@
 import { expect, test } from "vitest";
 import { describeOutcome } from "./wording";
 
+const lead = { stage: "human", name: "Lead" };
+
 test.each([
+  [{ status: "allowed", decidedBy: lead, approvedBy: ["Lead"] }, "Allowed by Lead"],
+  [{ status: "allowed", decidedBy: lead, approvedBy: ["A", "B", "Lead"] }, "Allowed by A, B and Lead"],
+  [{ status: "denied", decidedBy: lead, approvedBy: ["A"] }, "Denied by Lead"],
   [{ status: "pending", waitingFor: "people" }, "Waiting for a person"],
   [{ status: "pending", waitingFor: "automation" }, "Hooks or the guardian are looking at it"],
   [{ status: "denied", decidedBy: { stage: "hook", name: "freeze" } }, "Denied by hook “freeze”"],

@@ -37,6 +37,12 @@ const agents = new Map([
   ["opencode", "OpenCode"],
 ]);
 
+interface Decided {
+  status?: string;
+  decidedBy: Decider;
+  approvedBy?: string[];
+}
+
 const nameOf = ({ stage, name }: Decider): string => (stage === "human" ? name : `${stage} “${name}”`);
 
 export const agentName = (agent: string): string => agents.get(agent) ?? agent;
@@ -56,15 +62,18 @@ export function describeStep(step: Step): string {
   return `${who}${version} ${verdicts[step.verdict]}${time}${tokens}.${step.detail ? ` ${step.detail}` : ""}`;
 }
 
-export function describeOutcome({
-  status,
-  decidedBy,
-  editedCommand,
-  withdrawalCause,
-  waitingFor,
-}: Standing): string {
+/** An allow under a review rule is the work of all who voted for it, and not only of the last. */
+export function describeDecider({ status, decidedBy, approvedBy = [] }: Decided): string {
+  if (status !== "allowed") return nameOf(decidedBy);
+  const earlier = approvedBy.at(-1) === decidedBy.name ? approvedBy.slice(0, -1) : approvedBy;
+  return [earlier.join(", "), nameOf(decidedBy)].filter(Boolean).join(" and ");
+}
+
+export function describeOutcome(standing: Standing): string {
+  const { status, decidedBy, editedCommand, withdrawalCause, waitingFor } = standing;
+  const edited = editedCommand ? " as edited" : "";
   if (decidedBy)
-    return `${statuses[status].label}${editedCommand ? " as edited" : ""} by ${nameOf(decidedBy)}`;
+    return `${statuses[status].label}${edited} by ${describeDecider({ ...standing, decidedBy })}`;
   if (status === "pending")
     return waitingFor === "people" ? "Waiting for a person" : "Hooks or the guardian are looking at it";
   return status === "expired" ? "Nobody answered in time" : withdrawals[withdrawalCause ?? "cancelled"];

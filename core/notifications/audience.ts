@@ -1,3 +1,4 @@
+import { isInGroup } from "../access";
 import type { RequestRecord } from "../request/record";
 import { mayDecide, tally, type Voter } from "../request/votes";
 import type { Preferences, Routing } from "../wire/notifications";
@@ -23,8 +24,8 @@ export interface Appointment {
 }
 
 const reviewsOf = (record: RequestRecord) => record.progress.reviews ?? [];
-const inRuleGroup = (record: RequestRecord, { groups }: Voter) =>
-  reviewsOf(record).some(({ from }) => from !== undefined && groups.includes(from));
+const inRuleGroup = (record: RequestRecord, voter: Voter) =>
+  reviewsOf(record).some(({ from }) => from !== undefined && isInGroup(voter, from));
 
 /** Those whose answer would move the request on, or failing them, those who could at least refuse it. */
 function deciders(record: RequestRecord, people: Listener[]): Listener[] {
@@ -55,7 +56,7 @@ export function listenersOf(record: RequestRecord, event: NotificationEvent, aud
   if (event === "waiting") return closest(record, deciders(record, people));
   const entitled = people.filter((person) => mayDecide(person, record));
   if (event === "escalated") {
-    return entitled.filter(({ groups }) => routing.escalation && groups.includes(routing.escalation.group));
+    return entitled.filter((voter) => routing.escalation && isInGroup(voter, routing.escalation.group));
   }
   if (event === "ended") return entitled;
   const namesGroups = reviewsOf(record).every(({ from }) => from !== undefined);

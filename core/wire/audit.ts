@@ -71,6 +71,7 @@ export const Hit = z.object({
   tool: z.string().optional(),
   outcome: z.enum([...Status.options, "passed"]).optional(),
   decidedBy: Decider.optional(),
+  approvedBy: z.array(z.string()).optional(),
   erased: z.boolean().optional(),
   /** Absent for a timeline event, which is no part of the log. */
   verification: Verification.optional(),

@@ -21,6 +21,7 @@ export function standingOf(record: RequestRecord): Standing {
     status,
     waitingFor,
     decidedBy: decidedBy && { ...decidedBy, name: showableLine(decidedBy.name, NAME_LENGTH) },
+    approvedBy: record.progress.votes?.map(({ name }) => showableLine(name, NAME_LENGTH)),
     message: message && showable(message),
     editedCommand: typeof edited === "string" ? showable(edited) : undefined,
     answer: updatedInput && edited === undefined ? showable(describeAnswer(updatedInput)) : undefined,

@@ -29,7 +29,8 @@ function describeShortfall(
   const who = [from && ` from the group ${from}`, excludeOwner && " besides the machine's owner"];
   const needs = `it needs ${plural(approvals, "approval")}${who.filter(Boolean).join("")}`;
   const source = machine ? ` for a request from ${machine}` : "";
-  return `nobody could satisfy this: ${needs}, and ${able === 0 ? "nobody" : `only ${able}`} could give one${source}`;
+  const remedy = from ? `Put more people in ${from} first` : "Invite more people first";
+  return `nobody could satisfy this: ${needs}, and ${able === 0 ? "nobody" : `only ${able}`} could give one${source}. ${remedy}`;
 }
 
 /**

@@ -23,7 +23,7 @@ const columns: Record<string, (subject: Subject) => string | undefined> = {
   outcome: ({ outcome }) => outcome,
   stage: ({ decidedBy }) => decidedBy?.stage,
   decided_by: ({ decidedBy }) => decidedBy?.name,
-  approvers: ({ approvers }) => approvers?.join("; "),
+  approvers: ({ approvedBy }) => approvedBy?.join("; "),
   message: ({ message }) => message,
   request: ({ requestId }) => requestId,
 };

@@ -18,7 +18,7 @@ function verificationOf(finding: Finding, inspector: Inspector) {
 }
 
 async function hitOf(finding: Finding, inspector: Inspector): Promise<Hit> {
-  const { call, text = "", approvers: _, message: __, ...subject } = subjectOf(finding);
+  const { call, text = "", message: _, ...subject } = subjectOf(finding);
   const gist = showableLine(call ? gistOf(call) : text, GIST_LENGTH);
   return { ...subject, gist, verification: await verificationOf(finding, inspector) };
 }

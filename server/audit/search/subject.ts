@@ -11,7 +11,6 @@ export interface Subject extends Omit<Hit, "gist" | "verification"> {
   call?: Call;
   /** Where there is no call: a prompt, or an entry's data. */
   text?: string;
-  approvers?: string[];
   message?: string;
 }
 
@@ -30,7 +29,7 @@ function requestSubject({ request: row, entries }: Finding): Partial<Subject> {
       submission && !erased
         ? { ...submission, input: progress?.updatedInput ?? submission.input }
         : undefined,
-    approvers: progress?.votes?.map(({ name }) => name),
+    approvedBy: progress?.votes?.map(({ name }) => name),
     message: progress?.message,
   };
 }

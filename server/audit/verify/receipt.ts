@@ -8,6 +8,7 @@ import type { KeyChain } from "./key-chain";
 /** What a receipt must satisfy: each entry is proved to be in the log, and the signature lists them all. */
 export class Receipt {
   private readonly leaves: { position: number; leaf: Buffer; proof?: string }[] = [];
+  readonly lines: EntryLine[] = [];
   readonly nextPosition = undefined;
 
   constructor(
@@ -18,6 +19,7 @@ export class Receipt {
 
   addEntry(line: EntryLine): void {
     this.leaves.push({ position: line.position, leaf: this.entries.check(line) });
+    this.lines.push(line);
   }
 
   addNote(label: Label, proof: string): boolean {

@@ -1,4 +1,4 @@
-import { parseEntryLine, parseLabelledLine } from "../export/format";
+import { type EntryLine, parseEntryLine, parseLabelledLine } from "../export/format";
 import type { Checkpoint } from "../tree/checkpoint";
 import type { Handover } from "../tree/handover";
 import type { PublicKey } from "../tree/note";
@@ -11,6 +11,8 @@ import { WholeLog } from "./whole-log";
 export interface Verified {
   /** Set for a receipt. */
   requestId?: string;
+  /** The entries of a receipt. An export's are not kept. */
+  lines: EntryLine[];
   entries: number;
   /** How many entries came without their content, each accounted for by an erasure. */
   erased: number;
@@ -58,6 +60,7 @@ export class Verifier {
     entries.finish();
     return {
       requestId: rules instanceof Receipt ? rules.requestId : undefined,
+      lines: rules instanceof Receipt ? rules.lines : [],
       entries: entries.count,
       erased: entries.erased,
       checkpoint,

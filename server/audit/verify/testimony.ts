@@ -1,0 +1,32 @@
+import type { Change } from "@/core/audit/request-entry";
+import { describeDecider, statuses } from "@/core/card/wording";
+import type { Vote } from "@/core/request/record";
+import { showableLine } from "@/server/secrets/mask";
+import { type EntryLine, parseEntry } from "../export/format";
+
+const LINE_LENGTH = 600;
+
+const inputOf = (input: Record<string, unknown>) =>
+  typeof input.command === "string" ? input.command : JSON.stringify(input);
+
+function sentencesOf({ body, content }: EntryLine): string[] {
+  const entry = parseEntry(body);
+  if (!entry) return [];
+  const { at, type, actor, data } = entry;
+  const { input, updatedInput } = JSON.parse(content?.text ?? "{}");
+  if (type === "request.submitted")
+    return [`${at} ${actor.name} asked for ${data.tool}: ${input ? inputOf(input) : "(erased)"}`];
+  if (type === "request.ran") return [`${at} ${actor.name} reported that it ran`];
+  if (type !== "request.ended") return [];
+  const { status, decidedBy, votes } = data as unknown as Change & { votes?: Vote[] };
+  const approvedBy = votes?.map(({ name }) => name);
+  const by = decidedBy ? ` by ${describeDecider({ status, decidedBy, approvedBy })}` : "";
+  return [
+    `${at} ${statuses[status].label}${by}`,
+    ...(updatedInput ? [`${at} In its place: ${inputOf(updatedInput)}`] : []),
+  ];
+}
+
+/** What a verified receipt proves, in words that are safe to print in a terminal. */
+export const testimonyOf = (lines: EntryLine[]): string[] =>
+  lines.flatMap(sentencesOf).map((sentence) => showableLine(sentence, LINE_LENGTH));
