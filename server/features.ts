@@ -12,6 +12,7 @@ import { pausesFeature } from "./pauses/feature";
 import { policyFeature } from "./policy/feature";
 import { requestsFeature } from "./requests/feature";
 import { reviewsFeature } from "./reviews/feature";
+import { secretsFeature } from "./secrets/feature";
 import type { Feature } from "./service";
 import { sessionsFeature } from "./sessions/feature";
 
@@ -25,6 +26,7 @@ export const features: Feature[] = [
   requestsFeature,
   reviewsFeature,
   pausesFeature,
+  secretsFeature,
   inboxFeature,
   accountsFeature,
   notificationsFeature,

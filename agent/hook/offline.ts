@@ -48,7 +48,7 @@ export function answerOffline(
     const isRefused = ruling.asking === "deny" || needsReview || pause !== undefined;
     return isRefused ? { kind: "deny", message: explained } : { kind: "none", notice: outage };
   }
-  if (ruling.gate === "pass" || (rules.settings.observe && !pause)) return { kind: "none" };
+  if (ruling.gate === "pass" || (ruling.onlyObserved && !pause)) return { kind: "none" };
   // A pause is the team's to lift, so the developer's own Yes cannot stand in.
   const mayPrompt = ruling.gate === "hold" && !pause && !needsReview && rules.settings.mode !== "dontAsk";
   return { kind: mayPrompt ? "prompt" : "deny", message: explained };

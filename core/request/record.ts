@@ -25,8 +25,8 @@ export interface Progress {
   decidedBy?: Decider;
   message?: string;
   updatedInput?: JsonObject;
-  /** `updatedInput` with its secret answers, for the agent alone. It is neither logged nor exported. */
-  secretInput?: JsonObject;
+  /** `updatedInput` with its secret answers, for the agent alone. Never logged or exported, and null once dropped. */
+  secretInput?: JsonObject | null;
   withdrawalCause?: WithdrawalCause;
 }
 
@@ -87,6 +87,11 @@ export function toOwnRequest(record: RequestRecord): Request {
       "This request has been erased, and its allow with it. Ask again under a new id.",
     );
   }
+  if (record.progress.secretInput === null)
+    throw new Problem(
+      "conflict",
+      "This request's secret answer is no longer kept. Ask again under a new id.",
+    );
   const request = toRequest(record);
   request.updatedInput = record.progress.secretInput ?? request.updatedInput;
   return request;

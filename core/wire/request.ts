@@ -67,6 +67,8 @@ export const Request = z.object({
   approvedBy: z.array(z.string()).optional(),
   /** Its input, and all that anyone wrote about it, has been erased. */
   erased: z.boolean().optional(),
+  /** For people: secret-shaped values have been replaced. Its agent always gets it whole. */
+  masked: z.boolean().optional(),
   trace: z.array(Step),
   createdAt: Time,
   deadline: Time,

@@ -5,10 +5,10 @@ import type { RequestRecord } from "@/core/request/record";
 import type { Person } from "@/core/wire/principal";
 import { Status } from "@/core/wire/request";
 import { Id } from "@/core/wire/text";
-import { record } from "@/server/audit/record";
 import { route } from "@/server/http/route";
 import { findRequest, listRequests } from "@/server/requests/find";
 import { loadRecords } from "@/server/requests/sql/load-requests";
+import { recordReveal } from "@/server/secrets/reveal";
 import type { Service } from "@/server/service";
 import { cardOf } from "./card";
 import { contentOf } from "./content";
@@ -127,13 +127,7 @@ export const inboxRoutes = [
     async handle({ service, principal, param, query }) {
       const request = await findRequest(service, principal, param("id"));
       const content = contentOf(examine(request), { ...query, reveal: true });
-      await record(service.database.prisma, {
-        type: "secret.revealed",
-        actor: principal,
-        requestId: request.id,
-        teamId: request.teamId,
-        data: { page: query.page },
-      });
+      await recordReveal(service, principal, request, query.page);
       return content;
     },
   }),

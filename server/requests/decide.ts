@@ -1,12 +1,13 @@
 import { authorise, canSee } from "@/core/access";
 import { MAX_WAIT_SECONDS } from "@/core/limits";
 import { Problem } from "@/core/problem";
-import { type RequestRecord, toRequest } from "@/core/request/record";
+import type { RequestRecord } from "@/core/request/record";
 import { decidedNow, underReviews } from "@/core/request/transitions";
 import { SERVER } from "@/core/wire/audit-entry";
 import type { Person } from "@/core/wire/principal";
 import type { Decision, Step } from "@/core/wire/request";
 import type { Caller } from "@/server/caller";
+import { toMaskedRequest } from "@/server/secrets/masked-request";
 import type { Service } from "@/server/service";
 import { approval } from "./approval";
 import { changeRequest } from "./change";
@@ -19,7 +20,7 @@ function alreadyEnded(record: RequestRecord): Problem {
   const detail = decidedBy
     ? `This request was already ${record.status} by ${decidedBy.name}.`
     : `This request has ended: ${record.status}. ${message}`;
-  return new Problem("conflict", detail, { request: toRequest(record) });
+  return new Problem("conflict", detail, { request: toMaskedRequest(record) });
 }
 
 const stepOf = (

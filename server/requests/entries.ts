@@ -5,7 +5,8 @@ import type { Actor } from "@/core/wire/audit-entry";
 import { contentDigest } from "@/server/audit/export/format";
 import { entryBody } from "@/server/audit/record";
 
-export type ChangeType = "judged" | "voted" | "votes-dropped" | "ended" | "delivered" | "ran";
+export type ChangeType =
+  "judged" | "voted" | "votes-dropped" | "ended" | "delivered" | "ran" | "secret-dropped";
 
 export function submittedEntry(record: RequestRecord, salt: string, content: string): string {
   const { id, teamId, machine, moment, deadline, progress, submission } = record;

@@ -57,6 +57,17 @@ test("an abridged call that does not pass is asked for in full", async () => {
   expect((await server.api(server.agent, "POST", "/requests", body)).status).toBe(422);
 });
 
+test("under observe a review rule still holds the call, so no terminal can answer for its reviewers", async () => {
+  await server.setPolicy({ observe: true, reviews: [{ match: ["Bash(terraform apply *)"] }] });
+  const { body } = await server.api(
+    server.agent,
+    "POST",
+    "/gate",
+    submission("terraform apply", { session }),
+  );
+  expect(body.verdict).toBe("hold");
+});
+
 test("under observe the gate passes, and notes what it would have done", async () => {
   await server.setPolicy({ ...POLICY, observe: true });
   expect((await gate(call("rm x"))).verdict).toBe("pass");

@@ -43,13 +43,13 @@ function notePassedCall(service: Service, { subject, judgement: { ruling }, epoc
 async function check(service: Service, incoming: Incoming): Promise<Pick<GateResult, "verdict" | "request">> {
   const { subject, judgement } = incoming;
   const { id, facts } = subject.submission;
-  const { ruling, rules, pause } = judgement;
+  const { ruling, pause } = judgement;
   async function asRequest(step: Step) {
     const record = await admit(service, { ...incoming, judgement: { ...judgement, step } });
     return { verdict: verdictOf(record), request: toOwnRequest(record) };
   }
 
-  const passes = ruling.gate === "pass" || (rules.settings.observe && !pause);
+  const passes = ruling.gate === "pass" || (ruling.onlyObserved && !pause);
   if (!passes) return facts?.abridged ? { verdict: ruling.gate } : asRequest(judgement.step);
   const fullAccess = fullAccessStep(incoming);
   if (fullAccess) return asRequest(fullAccess);

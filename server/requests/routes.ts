@@ -3,7 +3,7 @@ import { parseAction } from "@/core/action/parse";
 import { answerable } from "@/core/answer/answerable";
 import { MAX_SUBMISSION_BYTES, MAX_WAIT_SECONDS } from "@/core/limits";
 import { Problem } from "@/core/problem";
-import { type RequestRecord, toOwnRequest, toRequest } from "@/core/request/record";
+import { type RequestRecord, toOwnRequest } from "@/core/request/record";
 import type { Principal } from "@/core/wire/principal";
 import { Decision, GateResult, Request, Status, Withdrawal } from "@/core/wire/request";
 import { Submission } from "@/core/wire/submission";
@@ -12,6 +12,7 @@ import type { Credential } from "@/server/accounts/credential";
 import { callerOf } from "@/server/caller";
 import { route } from "@/server/http/route";
 import { allowAlways } from "@/server/policy/always-allow";
+import { toMaskedRequest } from "@/server/secrets/masked-request";
 import type { Service } from "@/server/service";
 import { decide } from "./decide";
 import { noteDelivery } from "./delivery";
@@ -45,9 +46,9 @@ async function handOver(call: WaitingCall, known: RequestRecord): Promise<Reques
     const { signal } = call.request;
     const wait = { until: hasEnded, seconds: Math.min(query.wait, MAX_WAIT_SECONDS), signal };
     record = await waitForRequest(service, callerOf(service, credential), known, wait);
-    if (signal.aborted) return toRequest(record);
+    if (signal.aborted) return toMaskedRequest(record);
   }
-  if (principal.kind !== "machine") return toRequest(record);
+  if (principal.kind !== "machine") return toMaskedRequest(record);
   noteDelivery(service, record);
   return toOwnRequest(record);
 }
@@ -84,7 +85,7 @@ export const requestRoutes = [
     response: z.object({ items: z.array(Request), next: z.string().nullable() }),
     async handle({ service, principal, query }) {
       const { items, next } = await listRequests(service, principal, query);
-      return { items: items.map(toRequest), next };
+      return { items: items.map(toMaskedRequest), next };
     },
   }),
   route({
@@ -130,7 +131,7 @@ export const requestRoutes = [
     response: Request,
     async handle({ service, credential, param, body }) {
       const answer = [service, callerOf(service, credential), requestId(param("id")), body] as const;
-      return toRequest(await (body.always ? allowAlways(...answer, body.always) : decide(...answer)));
+      return toMaskedRequest(await (body.always ? allowAlways(...answer, body.always) : decide(...answer)));
     },
   }),
 ];

@@ -6,13 +6,18 @@ import { Notice } from "@/components/ui/notice";
 import type { Request } from "@/core/wire/request";
 import type { Way, WayProps } from "./way";
 
+async function storedRequest(id: string): Promise<Request> {
+  const request = await api<Request>("GET", `/requests/${id}`);
+  return request.masked ? api<Request>("POST", `/requests/${id}/reveal`) : request;
+}
+
 function EditCommand({ card, allow }: WayProps) {
   const [command, setCommand] = useState<string>();
   const [error, setError] = useState<string>();
 
   // The card's own text has marks in it, so the command is fetched as it is stored.
   useEffect(() => {
-    api<Request>("GET", `/requests/${card.id}`).then(
+    storedRequest(card.id).then(
       ({ input }) => setCommand(String(input.command)),
       (failure) => setError(failure.message),
     );
@@ -49,7 +54,7 @@ function EditCommand({ card, allow }: WayProps) {
 export const editFirst: Way = {
   label: "Edit the command",
   description: "Change it, then allow your version.",
-  // The editor would show secrets with no record of that, so they are revealed first.
+  // Opening the editor must not be what first shows a secret.
   offered: ({ card, content }) => card.offers.edit && content.secrets !== "masked",
   how: EditCommand,
 };

@@ -16,7 +16,7 @@ const table = [
   [["agent", ...PEOPLE], "GET /me, GET /requests/:id"],
   [
     PEOPLE,
-    `GET /requests, GET /inbox, GET /inbox/count, GET /history, GET /insights,
+    `GET /requests, POST /requests/:id/reveal, GET /inbox, GET /inbox/count, GET /history, GET /insights,
     GET /cards, GET /cards/:id, GET /cards/:id/content, POST /cards/:id/content,
     GET /sessions, GET /machines/:machineId/sessions/:id, GET /audit/search, GET /audit/requests/:id,
     GET /policy, GET /policy/layers, GET /policy/document, GET /policy/versions, GET /policy/observed,
