@@ -1,4 +1,4 @@
-import { can, canSee, type Owned } from "@/core/access";
+import { can, canSee, isInGroup, type Owned } from "@/core/access";
 import type { ReviewRequirement } from "@/core/rules/ruling";
 import type { Person } from "@/core/wire/principal";
 import type { RequestRecord, Vote } from "./record";
@@ -25,7 +25,7 @@ export function mayDecide(voter: Voter, subject: Owned): boolean {
 
 export const qualifies = (voter: Voter, requirement: ReviewRequirement, subject: Subject): boolean =>
   mayDecide(voter, subject) &&
-  (requirement.from === undefined || voter.groups.includes(requirement.from)) &&
+  (requirement.from === undefined || isInGroup(voter, requirement.from)) &&
   !(requirement.excludeOwner && voter.id === subject.machine.ownerId);
 
 /** Counts stored votes against today's people, so a vote stops counting when its caster loses the right to it. */

@@ -29,7 +29,8 @@ beforeAll(async () => {
   await changeAccounts(async () => {
     await prisma.person.updateMany({
       where: { name: { in: ["owner", "one", "two", "three"] } },
-      data: { groups: ["platform"] },
+      // Not as the rules spell it.
+      data: { groups: ["Platform"] },
     });
     const owner = await prisma.person.findFirstOrThrow({ where: { name: "owner" } });
     await prisma.machine.updateMany({ data: { ownerId: owner.id } });
