@@ -23,6 +23,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
+          package-manager-cache: false # Otherwise this step fails in a project that uses pnpm or Yarn.
       - run: npm install --global @anthropic-ai/claude-code
       - name: Run the agent under Countersign
         env:

@@ -38,6 +38,13 @@ const MAX_ANSWER_TOKENS = 2000;
 // A redirect would carry the key, and the case, to an address that the host did not set.
 const withoutRedirects: typeof fetch = (input, init) => fetch(input, { ...init, redirect: "error" });
 
+// These refuse `max_tokens`, while many other servers know no other name for the limit.
+const OPENAI_REASONING_MODEL = /(?:^|\/)(?:o\d|gpt-[5-9])/i;
+const withCompletionLimit = ({ max_tokens, ...body }: Record<string, unknown>) => ({
+  ...body,
+  max_completion_tokens: max_tokens,
+});
+
 async function connect(settings: Settings, name: string): Promise<LanguageModel> {
   const { COUNTERSIGN_GUARDIAN_URL: url = "https://api.anthropic.com", COUNTERSIGN_GUARDIAN_KEY: apiKey } =
     settings;
@@ -48,9 +55,9 @@ async function connect(settings: Settings, name: string): Promise<LanguageModel>
     // An empty key, or the SDK would spend whatever ANTHROPIC_API_KEY the server happened to inherit.
     return (await import("@ai-sdk/anthropic")).createAnthropic({ ...options, apiKey: apiKey ?? "" })(name);
   }
-  return (await import("@ai-sdk/openai-compatible")).createOpenAICompatible({ ...options, name: "guardian" })(
-    name,
-  );
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  const transformRequestBody = OPENAI_REASONING_MODEL.test(name) ? withCompletionLimit : undefined;
+  return createOpenAICompatible({ ...options, name: "guardian", transformRequestBody })(name);
 }
 
 export const NOT_CONFIGURED =

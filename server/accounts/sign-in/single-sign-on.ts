@@ -9,6 +9,7 @@ import { isLoopback } from "../links";
 import { addPerson } from "../people";
 
 export const PROVIDER_ID = "oidc";
+const GOOGLE = "https://accounts.google.com";
 
 export interface Provider {
   name: string;
@@ -60,6 +61,16 @@ async function admit(transaction: Transaction, { domains }: Provider, email: str
   await addPerson(transaction, SERVER, { name, email, role: "reviewer" });
 }
 
+export function vouchesFor(
+  { issuer, trustsEmail }: Pick<Provider, "issuer" | "trustsEmail">,
+  email: string,
+  profile: Record<string, unknown>,
+): boolean {
+  // A private Google account can be opened under a work address, and stays verified after its holder has left.
+  if (issuer === GOOGLE && !profile.hd && !email.endsWith("@gmail.com")) return false;
+  return profile.emailVerified === true || (trustsEmail && profile.email_verified === undefined);
+}
+
 /**
  * Runs once the provider's ID token has been verified, and adds the person if they may join. better-auth then
  * links the identity to whoever has that email, provided that it is verified, and never adds anyone itself.
@@ -71,10 +82,8 @@ export function admitFromProvider(
   profile: Record<string, unknown>,
 ): Promise<{ emailVerified: boolean }> {
   const email = Email.safeParse(profile.email).data;
-  const vouched =
-    profile.emailVerified === true || (provider.trustsEmail && profile.email_verified === undefined);
   return applyChange(service, async (transaction) => {
-    if (!email || !vouched) return { emailVerified: false };
+    if (!email || !vouchesFor(provider, email, profile)) return { emailVerified: false };
     const linked = await transaction.login.findFirst({ where: { providerId: PROVIDER_ID, accountId } });
     if (!linked) await admit(transaction, provider, email, Label.safeParse(profile.name).data ?? email);
     const active = await transaction.person.findFirst({ where: { email, retiredAt: null } });

@@ -5,6 +5,7 @@ import { submission } from "@/server/testing/server";
 import { startNtfy } from "../testing/ntfy";
 import { startPushService } from "../testing/push-service";
 import { startTeam } from "../testing/team";
+import { contactOf } from "./push";
 
 const SECRET = `ghp_${"a1B2c3".repeat(6)}`;
 const sendTest = async (person, { id }) =>
@@ -110,6 +111,19 @@ describe("ntfy", () => {
   });
 });
 
+test("a push names a contact that Apple accepts, however private the server's address", () => {
+  expect(contactOf("https://laptop.tailnet.ts.net:4870")).toBe("https://laptop.tailnet.ts.net");
+  for (const host of [
+    "localhost:4870",
+    "laptop.local",
+    "countersign.internal",
+    "laptop",
+    "10.0.0.5",
+    "[::1]",
+  ])
+    expect(contactOf(`https://${host}`)).toMatch(/^mailto:/);
+});
+
 describe("webhooks", () => {
   async function setUp(statuses = [], options = {}) {
     const team = await startTeam(options);
@@ -152,6 +166,7 @@ describe("webhooks", () => {
     await team.ask();
     await team.skip(600);
     expect(verified()).toHaveLength(3);
+    for (const { timestamp, data } of verified()) expect(timestamp).toBe(data.request.createdAt);
     expect(new Set(receiver.calls.map(({ path, headers }) => path + headers["webhook-id"])).size).toBe(1);
   });
 });

@@ -10,8 +10,14 @@ import { channelKind, type Sending } from "../channel-kind";
 import { postOrRefuse, Refusal, WebAddress } from "../transport";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-// Push services insist on a contact, and Apple's refuses a local one.
 const NO_CONTACT = "mailto:countersign@example.com";
+const PUBLIC_NAME = /\.(?!(?:local|localhost|internal|lan|home|arpa|test|invalid|example)$)[a-z]+$/;
+
+/** Push services insist on a contact, and Apple's refuses one whose host is not public. */
+export function contactOf(publicUrl: string): string {
+  const { protocol, hostname } = new URL(publicUrl);
+  return protocol === "https:" && PUBLIC_NAME.test(hostname) ? `https://${hostname}` : NO_CONTACT;
+}
 
 const keyOf = (bytes: number) =>
   z
@@ -46,10 +52,9 @@ async function vapidKeys({ database: { prisma } }: Service): Promise<VapidKeys> 
 
 async function transmit({ service, address, message, signal }: Sending<Address>) {
   const { generateRequestDetails } = await import("web-push");
-  const { publicUrl } = service.config;
   const { id, title, body, url, expiresAt } = message;
   const lifeMs = expiresAt ? Date.parse(expiresAt) - Date.now() : DAY_MS;
-  const subject = /^https:\/\/(?!localhost\b)/.test(publicUrl) ? publicUrl : NO_CONTACT;
+  const subject = contactOf(service.config.publicUrl);
   // The path alone, because a service worker can open only its own origin. The tag lets a repeat replace the first.
   const payload = JSON.stringify({ title, body, path: new URL(url).pathname, tag: id });
   const sealed = generateRequestDetails(address, payload, {

@@ -8,14 +8,34 @@ import { postOrRefuse, WebAddress } from "../transport";
 const Input = z.strictObject({ url: WebAddress });
 
 function requestOf(card: Card) {
-  const { id, status, kind, title, gist, risk, machine, agent, project, decidedBy, createdAt, deadline } =
-    card;
-  return { id, status, kind, title, gist, risk, machine, agent, project, decidedBy, createdAt, deadline };
+  const { id, status, kind, title, gist, risk, machine, agent, project, decidedBy, approvedBy } = card;
+  const { createdAt, deadline } = card;
+  return {
+    id,
+    status,
+    kind,
+    title,
+    gist,
+    risk,
+    machine,
+    agent,
+    project,
+    decidedBy,
+    approvedBy,
+    createdAt,
+    deadline,
+  };
+}
+
+/** When it happened, however much later it is delivered. An escalation happens by being sent. */
+function timeOf(event: Message["event"], card: Card | undefined): string {
+  const time = event === "waiting" ? card?.createdAt : event === "escalated" ? undefined : card?.endedAt;
+  return time ?? new Date().toISOString();
 }
 
 const payloadOf = ({ event, title, body, url, subjects: [subject] }: Message) => ({
   type: event === "test" ? event : `request.${event}`,
-  timestamp: new Date().toISOString(),
+  timestamp: timeOf(event, subject?.card),
   data: { title, body, url, request: subject && requestOf(subject.card) },
 });
 
