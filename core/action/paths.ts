@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Call } from "./action";
+import { isWindowsPath, resolveOnWindows } from "./windows-paths";
 
 /** Stands in for a home folder that the agent did not report, so that `~/x` is never inside the project. */
 export const UNKNOWN_HOME = "/~";
@@ -15,35 +16,13 @@ export interface Place {
 /** Most paths have no empty, `.` or `..` name, and resolving one costs more than the rest of a ruling. */
 const ALREADY_NORMAL = /^(?!.*(?:\/[./]|\/$))[\w/][\w./-]*$/;
 
-const isWindowsPath = (path: string): boolean => /^(?:[A-Za-z]:[\\/]|\\\\)/.test(path);
-
-/** Windows ignores a stream's name and trailing dots and spaces, so `.git.` and `.env::$DATA` are aliases. */
-function windowsName(name: string): string {
-  if (name === "." || name === "..") return name;
-  let end = name.includes(":") ? name.indexOf(":") : name.length;
-  while (name[end - 1] === "." || name[end - 1] === " ") end--;
-  return end === 0 && name.startsWith("..") ? ".." : name.slice(0, end);
-}
-
-/** `C:\Users\dev` becomes `/c/Users/dev`, as in Claude Code's rules. */
-const fromWindows = (path: string): string =>
-  path
-    .replaceAll("\\", "/")
-    .replace(/^\/\/[?.]\//, "")
-    .replace(/^([A-Za-z]):/, (_, drive: string) => `/${drive.toLowerCase()}/`)
-    .split("/")
-    .map(windowsName)
-    .join("/");
-
 /** The absolute, normalised form of a path. A leading `~` is the home folder. */
 export function resolvePath(path: string, place: Place, directory = place.directory): string {
-  if (!place.windows && ALREADY_NORMAL.test(path)) {
+  if (place.windows) return resolveOnWindows(path, directory, place.home);
+  if (ALREADY_NORMAL.test(path))
     return path.startsWith("/") ? path : `${directory === "/" ? "" : directory}/${path}`;
-  }
-  const portable = place.windows || isWindowsPath(path) ? fromWindows(path) : path;
-  if (portable === "~" || portable.startsWith("~/"))
-    return posix.resolve(place.home, `.${portable.slice(1)}`);
-  return posix.resolve(directory, portable);
+  if (path === "~" || path.startsWith("~/")) return posix.resolve(place.home, `.${path.slice(1)}`);
+  return posix.resolve(directory, path);
 }
 
 export function placeOf({ session, facts }: Pick<Call, "session" | "facts">): Place {

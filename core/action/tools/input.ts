@@ -1,6 +1,7 @@
 import { MAX_PATH_LENGTH } from "../../limits";
 import type { Action, Call } from "../action";
 import { type Place, resolvePath } from "../paths";
+import { AMBIGUOUS } from "../windows-paths";
 
 export type ToolParser = (call: Call, place: Place) => Action;
 
@@ -20,7 +21,8 @@ export function requirePath(value: unknown, name: string, place: Place, director
   if (path === "" || path.length > MAX_PATH_LENGTH || path.includes("\0")) {
     throw new MalformedInput(`${name} must be a path`);
   }
-  return resolvePath(path, place, directory);
+  // To some agents `/c/work` is `C:\work`, and to others `C:\c\work`.
+  return resolvePath(place.windows && /^\/[^/]/.test(path) ? AMBIGUOUS + path : path, place, directory);
 }
 
 export function requireList(value: unknown, name: string): unknown[] {

@@ -1,4 +1,5 @@
 import { isWithin } from "../../action/paths";
+import { AMBIGUOUS, isOnDrive } from "../../action/windows-paths";
 import { readArguments } from "../../shell/options";
 import { GAP, programName, type Word } from "../../shell/word";
 import { PathIndex } from "../path-index";
@@ -30,6 +31,12 @@ const PROTECTED_PATH: Mark = {
   holdsAtGate: false,
 };
 
+const OFF_DRIVE: Mark = {
+  name: "path on no drive",
+  explanation: "It names a Windows path that is on no drive, and so may be another name for any file.",
+  holdsAtGate: true,
+};
+
 const patterns = (mark: Mark, list: string) =>
   list
     .trim()
@@ -42,7 +49,8 @@ for (const [text, mark] of [
     OWN_FILES,
     `
     //**/.countersign //**/.config/countersign //**/.cache/countersign //**/.local/*/countersign
-    ~/Library/*/countersign ~/AppData/*/countersign //etc/countersign //var/lib/countersign`,
+    ~/Library/*/countersign ~/AppData/*/countersign //etc/countersign //var/lib/countersign
+    //c/Program*/Countersign`,
   ),
   ...patterns(
     AGENT_SETTINGS,
@@ -50,7 +58,8 @@ for (const [text, mark] of [
     //**/.claude/settings.json //**/.claude/settings.local.json //**/.claude/hooks //**/.claude.json
     //**/.codex/config.toml //**/.codex/hooks.json //**/.codex/hooks //**/.codex/rules
     //**/.codex/requirements.toml //**/.codex/managed_config.toml //**/.gemini/settings.json //**/.cursor/hooks.json
-    //etc/claude-code //etc/codex //Library/Application%20Support/ClaudeCode //c/Program*/ClaudeCode`,
+    //etc/claude-code //etc/codex //Library/Application%20Support/ClaudeCode //c/Program*/ClaudeCode
+    //c/ProgramData/OpenAI/Codex`,
   ),
   ...patterns(
     PROTECTED_PATH,
@@ -79,6 +88,13 @@ function reportedMarks(path: string, { use }: FileUse, { guardedPaths = [] }: Su
   });
 }
 
+/** Such as `\\localhost\C$\work`. Git Bash has its own `/dev/null` and `/tmp`. */
+function isOffDrive({ path, use }: FileUse, { place }: Surroundings): boolean {
+  if (!place.windows || isOnDrive(path) || path.includes(GAP)) return false;
+  if ([place.root, place.home, "/dev/null", "/tmp"].some((folder) => isWithin(path, folder))) return false;
+  return use !== "mention" || isWithin(path, "/unc") || isWithin(path, AMBIGUOUS);
+}
+
 /** Why this use of a path needs a person, whatever the rules say. */
 export function marksOfPath(spelling: string, file: FileUse, context: Surroundings): Mark[] {
   const { place, budget } = context;
@@ -91,7 +107,8 @@ export function marksOfPath(spelling: string, file: FileUse, context: Surroundin
       : SENSITIVE_PATHS.matching(path, place, budget)),
     ...reportedMarks(path, file, context),
   ];
-  if (use === "read") return marks.filter((mark) => mark === OWN_FILES);
+  if (isOffDrive(file, context)) marks.push(OFF_DRIVE);
+  if (use === "read") return marks.filter((mark) => mark === OWN_FILES || mark === OFF_DRIVE);
   if (AGENT_FOLDER.test(path) || (isGlob && use === "remove" && /\/\.(?:c[a-z]*)?[*?[][^/]*$/i.test(path)))
     marks.push(AGENT_SETTINGS);
   const holdsOwnFiles = ["/.config", "/.local/share", "/.local/state"].some((folder) =>
@@ -109,18 +126,22 @@ export function marksOfText(text: string): Mark[] {
   const marks: Mark[] = [];
   if (!/claude|codex|countersign|managed-/i.test(text)) return marks;
   if (
-    /\.claude\W{1,8}(?:settings|hooks)\b|\.claude\.json|\.codex\W{1,8}(?:config\.toml|hooks|rules)|\/etc\/(?:claude-code|codex)|managed-settings\.json/i.test(
+    /\.claude\W{1,8}(?:settings|hooks)\b|\.claude\.json|\.codex\W{1,8}(?:config\.toml|hooks|rules)|\/etc\/(?:claude-code|codex)|OpenAI\W{1,8}Codex\W{1,8}\w+\.toml|managed-settings\.json/i.test(
       text,
     )
   )
     marks.push(AGENT_SETTINGS);
   if (
-    /(?:\.config|\.cache|\.local\W\w{1,8}|\/etc|\/var\/lib)\W{1,8}countersign\b|\/\.countersign\b|COUNTERSIGN_TOKEN/.test(
+    /(?:\.config|\.cache|\.local\W\w{1,8}|\/etc|\/var\/lib)\W{1,8}countersign\b|[\\/]\.countersign\b|COUNTERSIGN_TOKEN/.test(
       text,
     )
   )
     marks.push(OWN_FILES);
-  if (/countersign(?:\.m?js)?\W{1,8}(?:admin|connect|disconnect|restore|policy\W{1,8}push)\b/.test(text))
+  if (
+    /countersign(?:\.[cm]?js|\.cmd)?\W{1,8}(?:admin|connect|disconnect|restore|policy\W{1,8}push)\b/.test(
+      text,
+    )
+  )
     marks.push(ADMIN_COMMAND);
   return marks;
 }
