@@ -3,14 +3,14 @@ import { parseSeconds } from "./arguments";
 import { registerExecCommand } from "./exec-command";
 import { registerWrappingCommands } from "./wrapping-commands";
 
-const AGENTS = "claude or codex";
+const AGENTS = "claude, codex or acp";
 
 /** The commands that run on an agent's machine. Both the full package and the agent bundle have them. */
 export function registerAgentCommands(program: Command): void {
   program
     .command("connect")
     .description("install Countersign's hooks in the coding agents on this machine")
-    .argument("[agents...]", `${AGENTS}, or acp for any other (default: each one that is installed)`)
+    .argument("[agents...]", `${AGENTS}, which is for any other (default: each one that is installed)`)
     .addOption(new Option("--url <url>", "the server's address").env("COUNTERSIGN_URL"))
     .addOption(
       new Option("--token <token>", "an agent token (default: pair through the browser)").env(
@@ -47,8 +47,9 @@ export function registerAgentCommands(program: Command): void {
     .command("doctor")
     .description("prove that a call from this folder reaches the server, or name the broken link")
     .argument("[agents...]", `${AGENTS} (default: each one that is connected)`)
+    .option("--json", "print the findings as JSON")
     .addHelpText("after", "\nExample:\n  countersign doctor claude")
-    .action(async (agents) => (await import("./commands/doctor")).doctor(agents));
+    .action(async (agents, options) => (await import("./commands/doctor")).doctor(agents, options));
 
   program
     .command("ask")

@@ -114,6 +114,27 @@ test("Codex's auto review is changed only with the user's consent", async ({ mac
   expect(machine.read(config)).toContain('approvals_reviewer = "user"');
 });
 
+test("doctor says how to update an older bundle, and tries the ACP proxy's command", async ({
+  machine,
+  team,
+}) => {
+  await team.connect(machine, "acp");
+  const connection = join(machine.home, ".countersign/agents/acp/connection.json");
+  machine.write(connection, machine.read(connection).replace(/"bundle":".*?"/, '"bundle":"0.0.1"'));
+  const { code, stdout } = await machine.countersign("doctor", "--json");
+  const [{ findings }] = JSON.parse(stdout);
+  expect([code, findings[0].text]).toEqual([0, expect.stringContaining("An editor can start the proxy")]);
+
+  const [, update] = /has version 0\.0\.1.* run `(.*)`/.exec(findings.at(-1).text);
+  expect((await machine.start(["sh", "-c", update])).code).toBe(0);
+  expect((await machine.countersign("doctor")).output).not.toContain("To update");
+  machine.write(launcher(machine), "#!/bin/sh\nexit 127");
+  expect(await machine.countersign("doctor")).toMatchObject({
+    code: 1,
+    output: expect.stringContaining("does not start"),
+  });
+});
+
 test("doctor names the broken link", async ({ machine, team, server }) => {
   const claude = await installClaude(machine);
   await installCodex(machine);

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import type { Adapter } from "../adapter";
 import { Client } from "../client/client";
 import { type Connection, connectionPath, readConnection } from "../machine/connection";
-import { attempt, namesIn } from "../machine/files";
+import { namesIn } from "../machine/files";
 import { agentFolder } from "../machine/home";
+import { isRunning } from "../machine/platform";
 import type { Bundle } from "../setup/bundle";
 import { connectAgent, disconnectAgent } from "../setup/connect";
 import type { Dialogue } from "../setup/setup";
@@ -17,8 +18,7 @@ const dialogue: Dialogue = { say: (line) => console.error(line), confirm: async 
 export function holderOf({ name }: Adapter): string | undefined {
   const saved = readConnection(name);
   if (!saved?.job) return saved && "`countersign connect`";
-  const { pid } = saved.job;
-  return attempt(() => process.kill(pid, 0)) ? "another job" : undefined;
+  return isRunning(saved.job.pid) ? "another job" : undefined;
 }
 
 /** Connects the agent until `endJob`, and never in place of another connection. */

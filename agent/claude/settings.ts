@@ -1,7 +1,9 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { placeOf } from "@/core/action/paths";
 import type { AgentSettings } from "@/core/wire/session-events";
 import { namesIn, readJson } from "../machine/files";
+import { systemFolder } from "../machine/platform";
 
 export interface ClaudeSettings {
   disableAllHooks?: boolean;
@@ -9,8 +11,11 @@ export interface ClaudeSettings {
   permissions?: { defaultMode?: string; allow?: unknown; ask?: unknown; deny?: unknown };
 }
 
-export const MANAGED_FOLDER =
-  process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+export const MANAGED_FOLDER = systemFolder({
+  linux: "/etc/claude-code",
+  darwin: "/Library/Application Support/ClaudeCode",
+  win32: "C:\\Program Files\\ClaudeCode",
+});
 
 export const configFolder = () => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
 export const userSettingsPath = () => join(configFolder(), "settings.json");
@@ -54,5 +59,7 @@ export function ownRules(root: string): NonNullable<AgentSettings["rules"]> {
 }
 
 /** In the user's settings `/x` means the configuration folder, and on the server the session's root. */
-const reanchored = (rule: string) =>
-  rule.replace(/^(Read|Edit)\(\/(?!\/)/, (_match, tool) => `${tool}(/${configFolder()}/`);
+function reanchored(rule: string): string {
+  const { root } = placeOf({ session: { agent: "claude", cwd: configFolder() } });
+  return rule.replace(/^(Read|Edit)\(\/(?!\/)/, (_match, tool) => `${tool}(/${root}/`);
+}

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import which from "which";
 import { attempt, readJson } from "../machine/files";
 import { type Choice, offerChoices, replaceValue, restoreValues } from "../setup/choices";
+import { hookAsProgram } from "../setup/command-lines";
 import {
   addHandlers,
   DECIDING_EVENTS,
@@ -49,8 +50,10 @@ const PLANNING: Choice = {
 const pluginHooksPath = () => join(pluginFolder(), "hooks", "hooks.json");
 const pluginManifestPath = () => join(pluginFolder(), ".claude-plugin", "plugin.json");
 
-const handlersOf = ({ url, command: [command = "", ...args] }: Target) =>
-  handlersFor({ command, args }, url, REPORTED_EVENTS);
+function handlersOf(target: Target) {
+  const [command = "", ...args] = hookAsProgram(target.command);
+  return handlersFor({ command, args }, target.url, REPORTED_EVENTS);
+}
 
 export const claudeSetup: Setup = {
   isInstalled: () => existsSync(configFolder()) || Boolean(which.sync("claude", { nothrow: true })),

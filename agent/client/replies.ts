@@ -28,7 +28,8 @@ export function readRequest(reply: unknown, id: string): Request {
 
 export function readGateResult(reply: unknown, id: string): GateResult {
   const result = reply as GateResult | null | undefined;
-  if (!result || !VERDICTS.includes(result.verdict)) throw unreadable();
-  if (result.request) readRequest(result.request, id);
-  return result;
+  if (typeof result?.verdict !== "string") throw unreadable();
+  // What a newer server says is no outage, in which the cached rules might pass the call.
+  const verdict = VERDICTS.includes(result.verdict) ? result.verdict : "deny";
+  return { ...result, verdict, request: isRequest(result.request, id) ? result.request : undefined };
 }

@@ -1,5 +1,6 @@
-import { spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { delimiter, dirname } from "node:path";
+import spawn from "cross-spawn";
 import { linesIn } from "@/core/lines";
 import { attempt } from "../machine/files";
 
@@ -115,7 +116,9 @@ export const privateAppServer =
   (receive, fail) => {
     // The `codex` that npm installs is a Node script, and `node` may not be on the PATH.
     const PATH = [process.env.PATH, dirname(process.execPath)].join(delimiter);
-    const server = spawn(program, ["app-server"], { env: { ...process.env, PATH } });
+    const server = spawn(program, ["app-server"], {
+      env: { ...process.env, PATH },
+    }) as ChildProcessWithoutNullStreams;
     let complaints = "";
     server.stderr.on("data", (chunk) => {
       complaints += chunk;

@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { namesIn } from "../machine/files";
+import { systemFolder } from "../machine/platform";
 
-export const MANAGED_FOLDER = "/etc/codex";
+export const MANAGED_FOLDER = systemFolder({ linux: "/etc/codex", win32: "C:\\ProgramData\\OpenAI\\Codex" });
 export const REQUIREMENTS_PATH = join(MANAGED_FOLDER, "requirements.toml");
 
 export const codexHome = () => resolve(process.env.CODEX_HOME || join(homedir(), ".codex"));

@@ -2,8 +2,9 @@ import { messageOf } from "../client/failure";
 import { HOOK_TIMEOUT_SECONDS } from "../hook/timeouts";
 import { attempt, readText } from "../machine/files";
 import { bundleFolder, MANAGED_HOME } from "../machine/home";
-import { shellWords } from "../setup/bundle";
+import { onWindows } from "../machine/platform";
 import { type Choice, currentValue, offerChoices, replaceValue, restoreValues } from "../setup/choices";
+import { hookAsShellLine, throughShell } from "../setup/command-lines";
 import {
   addHandlers,
   type Handlers,
@@ -37,8 +38,7 @@ const TERMINALS: Choice = {
 };
 
 function handlersOf({ url, command }: Target): Handlers {
-  // With `exec` the hook's parent is Codex, whose end it can then notice.
-  const start = { command: `exec ${shellWords(command)}` };
+  const start = { command: hookAsShellLine(command) };
   const lasting = (timeout: number) => ({ type: "command" as const, ...start, timeout });
   return {
     ...handlersFor(start, url, ["SessionStart", "UserPromptSubmit", "PostToolUse"]),
@@ -93,8 +93,8 @@ export const codexSetup: Setup = {
     pin(TERMINALS.key, TERMINALS.wanted);
     if (approvalPolicies) pin("allowed_approval_policies", approvalPolicies);
     if (sandboxModes) pin("allowed_sandbox_modes", sandboxModes);
-    if (!currentValue(bench, REQUIREMENTS_PATH, "hooks.managed_dir"))
-      pin("hooks.managed_dir", bundleFolder(MANAGED_HOME));
+    const folderKey = onWindows() ? "hooks.windows_managed_dir" : "hooks.managed_dir";
+    if (!currentValue(bench, REQUIREMENTS_PATH, folderKey)) pin(folderKey, bundleFolder(MANAGED_HOME));
     bench.draft.edit(REQUIREMENTS_PATH, (text) => addTomlHandlers(text, handlersOf(target)));
   },
 
@@ -137,5 +137,5 @@ async function diagnose(root: string): Promise<Diagnosis> {
   if (!gate?.isManaged && configured(root, TERMINALS.key) !== false) {
     findings.push(warning(`${TERMINALS.key} is not false, so ${TERMINALS.because}.`));
   }
-  return { findings, command: gate?.command ? ["/bin/sh", "-c", gate.command] : undefined };
+  return { findings, command: gate?.command ? throughShell(gate.command) : undefined };
 }

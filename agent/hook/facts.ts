@@ -1,10 +1,11 @@
 import type { Call } from "@/core/action/action";
 import { mentionedPaths } from "@/core/action/mentioned-paths";
+import { placeOf } from "@/core/action/paths";
 import type { Facts, Session } from "@/core/wire/submission";
 import type { Adapter, ToolCall } from "../adapter";
 import { adapters } from "../adapters";
 import { countersignHome, MANAGED_HOME } from "../machine/home";
-import { realPathOf } from "../machine/real-path";
+import { followLinks, realPathOf } from "../machine/real-path";
 
 const MAX_GUARDED_PATHS = 64;
 
@@ -19,7 +20,8 @@ export function factsForRules(adapter: Adapter, session: Session, call: ToolCall
 }
 
 export function pathFacts(call: Call, alsoGuarded: string[] = []): Facts {
-  const paths = mentionedPaths(call).map((path) => [path, realPathOf(path)]);
+  const place = placeOf(call);
+  const paths = mentionedPaths(call).map((path) => [path, followLinks(path, place)]);
   const links = paths.filter(([path, real]) => path !== real);
   return { realPaths: Object.fromEntries(links), guardedPaths: guardedPaths(call.session.cwd, alsoGuarded) };
 }

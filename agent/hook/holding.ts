@@ -1,6 +1,7 @@
 import type { Request, WithdrawalCause } from "@/core/wire/request";
 import type { Submission } from "@/core/wire/submission";
 import { patienceFor } from "../client/deadline";
+import { isStillParent } from "../machine/platform";
 import type { HookContext } from "./context";
 import { OpenCalls } from "./open-calls";
 import { HOOK_TIMEOUT_SECONDS } from "./timeouts";
@@ -36,7 +37,7 @@ export async function holdUntilEnded(
   const checking = setInterval(() => {
     const cause = openCalls.closedBecause(requestId);
     if (cause) stop.abort(cause);
-    else if (process.ppid !== context.parentPid) stop.abort("session-ended");
+    else if (!isStillParent(context.parentPid)) stop.abort("session-ended");
     else if (Date.now() > giveUpAt) stop.abort("agent-timeout");
   }, CHECK_EVERY_MS);
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Request, WithdrawalCause } from "@/core/wire/request";
 import type { SessionEvent } from "@/core/wire/session-events";
 import { attempt, namesIn, readJson, writeJson } from "../machine/files";
+import { isRunning } from "../machine/platform";
 
 /** A call that had to wait for a decision, and that the agent has not yet reported as over. */
 export interface OpenCall {
@@ -53,8 +54,7 @@ export class OpenCalls {
   }
 }
 
-export const isWaiting = (call: OpenCall) =>
-  !call.outcome && attempt(() => process.kill(call.pid, 0)) === true;
+export const isWaiting = (call: OpenCall) => !call.outcome && isRunning(call.pid);
 
 function causeOfClosing(call: OpenCall, event: SessionEvent): WithdrawalCause | undefined {
   switch (event.type) {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isStillParent } from "../machine/platform";
 import type { HookContext } from "./context";
 import { isWaiting, type OpenCall, OpenCalls } from "./open-calls";
 
@@ -20,7 +21,7 @@ export async function keepTurnOpen(
   const missed = new Map<string, OpenCall>();
   let lastWaitingAt = Date.now();
 
-  while (process.ppid === context.parentPid) {
+  while (isStillParent(context.parentPid)) {
     const calls = openCalls
       .all()
       .filter((call) => call.subagentId === subagentId)

@@ -2,18 +2,11 @@ import { join } from "node:path";
 import type { Layer } from "@/core/rules/settings";
 import type { Client } from "../client/client";
 import type { Endpoint } from "../client/http";
-import { unreadable } from "../client/replies";
+import { fetchRules, type TeamRules } from "../client/rules";
 import { readConnection } from "../machine/connection";
 import { namesIn, readJson, writeJson } from "../machine/files";
 import { agentFolder, countersignHome } from "../machine/home";
 import { digestOf } from "./session";
-
-interface Rules {
-  tag: string;
-  /** The name that a layer limited to certain machines is compared with. */
-  machine?: string;
-  layers: Layer[];
-}
 
 /** Whose copy of the rules a command uses: the one that `connect` keeps for its token, or else one of its own. */
 export function cacheNameFor({ url, token }: Endpoint): string {
@@ -42,24 +35,22 @@ export class RuleCache {
   }
 
   tag(): string | undefined {
-    return readJson<Rules>(this.ownPath)?.tag;
+    return readJson<TeamRules>(this.ownPath)?.tag;
   }
 
-  read(): Omit<Rules, "tag"> | undefined {
-    const shared = readJson<Rules>(this.sharedPath);
-    const own = readJson<Rules>(this.ownPath)?.layers ?? [];
+  read(): Omit<TeamRules, "tag"> | undefined {
+    const shared = readJson<TeamRules>(this.sharedPath);
+    const own = readJson<TeamRules>(this.ownPath)?.layers ?? [];
     return shared && { machine: shared.machine, layers: [...shared.layers, ...own] };
   }
 
   /** The next call that reaches the server fetches the rules again. */
   markStale(): void {
-    writeJson(this.ownPath, { layers: readJson<Rules>(this.ownPath)?.layers ?? [] });
+    writeJson(this.ownPath, { layers: readJson<TeamRules>(this.ownPath)?.layers ?? [] });
   }
 
   async refresh(client: Client): Promise<void> {
-    const query = this.repository ? `?repository=${encodeURIComponent(this.repository)}` : "";
-    const rules = (await client.call(`/agent/rules${query}`)) as Rules | undefined;
-    if (!Array.isArray(rules?.layers)) throw unreadable();
+    const rules = await fetchRules(client, this.repository);
     const isOwn = (layer: Layer) => layer.kind === "repository";
     writeJson(this.sharedPath, { ...rules, layers: rules.layers.filter((layer) => !isOwn(layer)) });
     writeJson(this.ownPath, { tag: rules.tag, layers: rules.layers.filter(isOwn) });

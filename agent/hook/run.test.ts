@@ -180,3 +180,16 @@ test("a session starts by reporting the agent's own settings", async () => {
     rules: [{ source, verdict: "ask", rule: expect.stringContaining("ls") }],
   });
 });
+
+test("a newer server's fields are ignored, and its unknown verdicts and statuses allow nothing", async () => {
+  const asked = () => run(claude, "PermissionRequest", bash("make all"));
+  answer = ({ id }) => ({ id, status: "allowed", verdict: "pass", rulesTag: "1", novelty: { a: 1 } });
+  expect(await atGate(claude, "make all")).toBeUndefined();
+  expect((await asked()).hookSpecificOutput.decision).toEqual({ behavior: "allow" });
+
+  answer = ({ id }) => ({ id, status: "allowed-in-part", verdict: "quarantine", rulesTag: "1" });
+  expect(await atGate(claude, "make all")).toBe("deny");
+  expect((await asked()).hookSpecificOutput).toBeUndefined();
+  answer = ({ id }) => ({ verdict: "hold", rulesTag: "1", request: { id, status: "allowed-in-part" } });
+  expect(await atGate(claude, "make all")).toBe("deny");
+});

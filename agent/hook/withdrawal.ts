@@ -21,5 +21,8 @@ export async function withdrawThroughOutage(
   }
 }
 
-export const withdrawEventually = (agentName: string, id: string, cause: WithdrawalCause) =>
-  withdrawThroughOutage(() => readConnection(agentName), id, cause);
+export async function withdrawEventually(agentName: string, id: string, cause: WithdrawalCause) {
+  // The agent's own report knows more, so it may come first.
+  await sleep(1000);
+  await withdrawThroughOutage(() => readConnection(agentName), id, cause);
+}

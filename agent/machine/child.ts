@@ -1,9 +1,14 @@
-import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import type { ChildProcess, StdioOptions } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
+import spawn from "cross-spawn";
+import which from "which";
+import { onWindows } from "./platform";
 
 const SIGNAL_BASE = 128;
 const PARTING_MS = 5000;
+/** In full, since Windows looks for a bare name in the current folder first. */
+const TASKKILL = `${process.env.SystemRoot}\\System32\\taskkill.exe`;
 
 export const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -12,6 +17,8 @@ export const exitCodeAfter = (signal: NodeJS.Signals) => SIGNAL_BASE + constants
 /** Starts an agent, whose commands have no use for Countersign's token. */
 export async function startAgent([program = "", ...args]: string[], stdio: StdioOptions) {
   const { COUNTERSIGN_TOKEN: _token, ...env } = process.env;
+  // On Windows a missing program would be left to cmd, which starts all the same.
+  if (onWindows() && !which.sync(program, { nothrow: true })) throw new Error(`${program} was not found.`);
   const child = spawn(program, args, { env, stdio });
   const exitCode = new Promise<number>((resolve) =>
     child.on("exit", (code, signal) => resolve(signal ? exitCodeAfter(signal) : (code ?? 1))),
@@ -24,6 +31,8 @@ export async function startAgent([program = "", ...args]: string[], stdio: Stdio
 
 /** Asks first, and then insists. */
 export function stopAgent(child: ChildProcess, signal: NodeJS.Signals): void {
+  // Windows has no signal to ask with, and ending a .cmd shim alone would leave the agent running.
+  if (onWindows()) return void spawn.sync(TASKKILL, ["/pid", String(child.pid), "/t", "/f"]);
   child.kill(signal);
   setTimeout(() => child.kill("SIGKILL"), PARTING_MS).unref();
 }

@@ -8,6 +8,7 @@ import type { Submission } from "@/core/wire/submission";
 import type { Client } from "../client/client";
 import { isOutage } from "../client/failure";
 import { withFileTexts } from "../hook/file-texts";
+import { onWindows } from "../machine/platform";
 import { obtainAnswer, unreachableMessage } from "../sdk/answer";
 import type { Refusal, Run } from "../sdk/types";
 import { patientClient } from "../setup/sign-in";
@@ -15,7 +16,7 @@ import { describeJob, environmentFor, type Job, type Runner } from "./job";
 import { applyPatch } from "./patch";
 import { type Exit, type Invocation, type Launcher, runProcess, unsandboxed } from "./process";
 import { boundsOf, mayWrite } from "./sandbox/bounds";
-import { NoSandbox } from "./sandbox/no-sandbox";
+import { NoSandbox, UNSUPPORTED } from "./sandbox/no-sandbox";
 import { withSandbox } from "./sandbox/sandbox";
 import { type Standing, standingOf } from "./standing";
 
@@ -47,6 +48,7 @@ class Execution {
   }
 
   async start(): Promise<Outcome> {
+    if (onWindows()) return { status: "no-sandbox", message: UNSUPPORTED };
     if (this.job.signal?.aborted) return CANCELLED;
     const standing = await standingOf(this.client, this.call, this.action);
     if (!("rules" in standing)) return { status: "unreachable", message: standing.outage };

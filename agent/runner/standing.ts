@@ -6,6 +6,7 @@ import type { Ruling } from "@/core/rules/ruling";
 import type { Submission } from "@/core/wire/submission";
 import { Client } from "../client/client";
 import { isCallFailure, isOutage } from "../client/failure";
+import { fetchRules } from "../client/rules";
 import { cacheNameFor, RuleCache } from "../hook/rule-cache";
 import { unreachableMessage } from "../sdk/answer";
 
@@ -19,15 +20,13 @@ export interface Standing {
 }
 
 /** Where the home folder cannot be written, as in many containers, the rules are fetched for this call alone. */
-async function refresh(cache: RuleCache, client: Client, repository = "") {
+async function refresh(cache: RuleCache, client: Client, repository?: string) {
   try {
     await cache.refresh(client);
     return cache.read();
   } catch (error) {
     if (isCallFailure(error)) throw error;
-    return (await client.call(`/agent/rules?${new URLSearchParams({ repository })}`)) as ReturnType<
-      RuleCache["read"]
-    >;
+    return fetchRules(client, repository);
   }
 }
 

@@ -4,6 +4,7 @@ import { setFlagsFromString } from "node:v8";
 import { cachedCodeOf, cachePathOf, compileModule } from "../machine/code-cache";
 import { attempt, namesIn, readJson, readText, writeWhole } from "../machine/files";
 import { bundleFolder, launcherPath } from "../machine/home";
+import { launcherScript } from "./command-lines";
 
 export interface Bundle {
   version: string;
@@ -22,6 +23,9 @@ export function ownBundle(): Bundle {
   return bundle;
 }
 
+export const installedVersion = (home: string) =>
+  readJson<Bundle>(join(bundleFolder(home), "bundle.json"))?.version;
+
 /** Copies the bundle under `home`, so that hooks depend on no checkout and no download folder. */
 export function installBundle(bundle: Bundle, home: string, audience: "owner" | "everyone"): void {
   const mask = audience === "owner" ? 0o700 : 0o755;
@@ -38,11 +42,7 @@ export function installBundle(bundle: Bundle, home: string, audience: "owner" | 
   const kept = [...Object.keys(files), ...PRECOMPILED.map(cachePathOf)];
   for (const name of namesIn(folder))
     if (!kept.includes(name)) rmSync(join(folder, name), { recursive: true });
-  put(
-    launcherPath(home),
-    `#!/bin/sh\nexec ${shellWords([nodePath(), join(folder, "countersign.cjs")])} "$@"\n`,
-    0o755,
-  );
+  put(launcherPath(home), launcherScript([nodePath(), join(folder, "countersign.cjs")]), 0o755);
 }
 
 function makeCache(path: string, source: Buffer): Buffer {
@@ -53,10 +53,10 @@ function makeCache(path: string, source: Buffer): Buffer {
   return Buffer.concat([source, script.createCachedData()]);
 }
 
-/** A repository's settings can set NODE_OPTIONS, which would run its own code inside the hook. */
 export const hookCommand = (home: string, agentName: string) => [
-  ...["/usr/bin/env", "-u", "NODE_OPTIONS"],
-  ...[nodePath(), join(bundleFolder(home), "hook.cjs"), agentName],
+  nodePath(),
+  join(bundleFolder(home), "hook.cjs"),
+  agentName,
 ];
 
 /** A package manager's link to this Node outlives an upgrade, which its versioned folder does not. */
@@ -64,6 +64,3 @@ function nodePath(): string {
   const links = ["/opt/homebrew/bin/node", "/usr/local/bin/node", "/usr/bin/node"];
   return links.find((link) => attempt(() => realpathSync(link)) === process.execPath) ?? process.execPath;
 }
-
-export const shellWords = (words: string[]) =>
-  words.map((word) => (/^[\w/.:-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(" ");

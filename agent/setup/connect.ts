@@ -6,6 +6,7 @@ import { RuleCache } from "../hook/rule-cache";
 import { type Connection, connectionPath, readConnection } from "../machine/connection";
 import { attempt, namesIn, readText, writeJson } from "../machine/files";
 import { agentFolder, countersignHome, launcherPath, MANAGED_HOME } from "../machine/home";
+import { onWindows } from "../machine/platform";
 import { type Bundle, hookCommand, installBundle } from "./bundle";
 import { applyWithReceipt, hasReceipt, undoFromReceipt } from "./receipt";
 import type { Dialogue, Restrictions } from "./setup";
@@ -95,6 +96,7 @@ const commandLinks = () => [".local/bin", "bin"].map((folder) => join(homedir(),
 
 /** Links the command into a personal folder that is on the PATH, if there is one. Gives the way to run it. */
 export function offerCommand(): string {
+  if (onWindows()) return "~\\.countersign\\bin\\countersign";
   const folders = (process.env.PATH ?? "").split(delimiter);
   const onPath = folders.map((folder) => join(folder, "countersign"));
   if (onPath.some((path) => readText(path) !== undefined)) return "countersign";

@@ -2,19 +2,25 @@ import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { v7 as uuid } from "uuid";
-import type { Adapter } from "../adapter";
+import type { Connectable } from "../adapter";
 import { messageOf } from "../client/failure";
 import { RuleCache } from "../hook/rule-cache";
 import { digestOf } from "../hook/session";
 import { type Connection, readConnection } from "../machine/connection";
-import { agentFolder } from "../machine/home";
+import { agentFolder, MANAGED_HOME } from "../machine/home";
+import { onWindows } from "../machine/platform";
 import { repositoryAt } from "../machine/repository";
+import { installedVersion } from "./bundle";
 import { broken, type Finding, ok, warning } from "./setup";
 import { machineNameAt, patientClient } from "./sign-in";
 
+const SAME_MACHINE =
+  "The server is on this machine. An agent that runs as the server's user can reach its files and approve for itself.";
+
 /** Follows a call's way from the agent to the server and back, and names each link that is broken. */
-export async function examine(adapter: Adapter, root: string): Promise<Finding[]> {
-  const { findings, command } = await (await adapter.loadSetup()).diagnose(root);
+export async function examine(adapter: Connectable, root: string): Promise<Finding[]> {
+  const setup = await adapter.loadSetup();
+  const { findings, command } = await setup.diagnose(root);
   const connection = readConnection(adapter.name);
   const mend = `Run \`countersign connect ${adapter.name} --url ${connection?.url ?? "URL"}\`.`;
   if (!connection) return [...findings, broken(`No token is saved. ${mend}`)];
@@ -26,11 +32,20 @@ export async function examine(adapter: Adapter, root: string): Promise<Finding[]
     return [...findings, broken(cause.includes("cannot be reached") ? cause : `${cause} ${mend}`)];
   }
   if (command) findings.push(roundTrip(adapter, command, root, mend));
-  return [...findings, ...(await cautions(connection))];
+  return [
+    ...findings,
+    ...cautions(connection),
+    ...(await staleness(adapter, connection, setup.hasManagedHooks())),
+  ];
 }
 
 /** Starts the hook as the agent would. Only a reply from the server can put its rules' tag in the cache. */
-function roundTrip(adapter: Adapter, [program = "", ...args]: string[], root: string, mend: string): Finding {
+function roundTrip(
+  adapter: Connectable,
+  [program = "", ...args]: string[],
+  root: string,
+  mend: string,
+): Finding {
   const sessionId = `doctor-${uuid()}`;
   const cache = new RuleCache(adapter.name, repositoryAt(root));
   cache.markStale();
@@ -49,19 +64,31 @@ function roundTrip(adapter: Adapter, [program = "", ...args]: string[], root: st
   return broken(`The hook did not reach the server${words ? `: ${words}` : "."} ${mend}`);
 }
 
-async function cautions(connection: Connection): Promise<Finding[]> {
-  const { protocol, hostname } = new URL(connection.url);
-  const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
+function cautions({ url }: Connection): Finding[] {
+  const { protocol, hostname } = new URL(url);
+  if (["localhost", "127.0.0.1", "[::1]"].includes(hostname)) return [warning(SAME_MACHINE)];
+  return protocol === "http:"
+    ? [warning("The token travels unencrypted. Serve Countersign over HTTPS.")]
+    : [];
+}
+
+async function staleness(
+  { name }: Connectable,
+  connection: Connection,
+  isManaged: boolean,
+): Promise<Finding[]> {
   const served = (await patientClient(connection)
     .call("/install/version")
     .catch(() => undefined)) as { version: string } | undefined;
-  const texts = [
-    isLocal &&
-      "The server is on this machine. An agent that runs as the server's user can reach its files and approve for itself.",
-    !isLocal && protocol === "http:" && "The token travels unencrypted. Serve Countersign over HTTPS.",
-    served &&
-      served.version !== connection.bundle &&
-      `The server has another version of the hooks. Run \`curl -fsSL ${connection.url}/api/v1/install | node\`.`,
+  const installed = isManaged ? installedVersion(MANAGED_HOME) : connection.bundle;
+  if (!served || served.version === installed) return [];
+  // In Windows PowerShell, plain `curl` is another command.
+  const [curl, sudo] = onWindows() ? ["curl.exe", ""] : ["curl", "sudo "];
+  const connect = isManaged ? `${sudo}node - ${name} --managed` : `node - ${name}`;
+  const update = `${curl} -fsSL ${connection.url}/api/v1/install | ${connect}`;
+  return [
+    warning(
+      `This machine has version ${installed}, and the server ${served.version}. To update, run \`${update}\`.`,
+    ),
   ];
-  return texts.flatMap((text) => (text ? [warning(text)] : []));
 }

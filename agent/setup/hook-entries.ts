@@ -37,7 +37,7 @@ export function handlersFor(
 }
 
 export const isOurs = (handler: Partial<Handler> | null | undefined): boolean =>
-  /countersign\/bundle\/hook\.cjs/i.test([handler?.command, handler?.args].flat().join(" "));
+  /countersign[\\/]bundle[\\/]hook\.cjs/i.test([handler?.command, handler?.args].flat().join(" "));
 
 /** Each of our handlers in a settings file, with its path. */
 export function ourHandlers(settings: unknown) {

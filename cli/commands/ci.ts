@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { join, parse } from "node:path";
 import type { Adapter } from "@/agent/adapter";
 import { adapterNamed, adapters } from "@/agent/adapters";
 import { runUrlIn } from "@/agent/ci/environment";
@@ -8,6 +8,7 @@ import { ENDING_SIGNALS, exitCodeAfter, startAgent, stopAgent } from "@/agent/ma
 import { type Connection, connectionFromEnvironment } from "@/agent/machine/connection";
 import { bundleFolder, countersignHome } from "@/agent/machine/home";
 import { leaveLastWill } from "@/agent/machine/last-will";
+import { isStillParent } from "@/agent/machine/platform";
 import { ownBundle } from "@/agent/setup/bundle";
 import { machineNameAt } from "@/agent/setup/sign-in";
 
@@ -60,7 +61,7 @@ function jobConnection(): Connection {
 }
 
 function agentOf([program = ""]: string[], { agent }: Options): Adapter {
-  const adapter = agent ? adapterNamed(agent) : adapters.find(({ name }) => name === basename(program));
+  const adapter = agent ? adapterNamed(agent) : adapters.find(({ name }) => name === parse(program).name);
   if (adapter) return adapter;
   throw new Error(
     `Say which agent ${program} starts: --agent ${adapters.map(({ name }) => name).join(" or ")}.`,
@@ -72,7 +73,7 @@ function watchForCancellation(): AbortSignal {
   const cancellation = new AbortController();
   for (const signal of ENDING_SIGNALS) process.on(signal, () => cancellation.abort(signal));
   const parent = process.ppid;
-  setInterval(() => process.ppid === parent || cancellation.abort("SIGHUP"), PARENT_CHECK_MS).unref();
+  setInterval(() => isStillParent(parent) || cancellation.abort("SIGHUP"), PARENT_CHECK_MS).unref();
   return cancellation.signal;
 }
 

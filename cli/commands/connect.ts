@@ -66,8 +66,7 @@ export async function connect(names: string[], options: Options): Promise<void> 
   if (!isAnyConnected) return;
   const command = offerCommand();
   console.log(`\n${WHAT_IS_SENT}\n\nRestart any agent that is running.`);
-  if (chosen.some(({ name }) => name !== "acp"))
-    console.log(`  ${command} doctor      checks the connection`);
+  console.log(`  ${command} doctor      checks the connection`);
   console.log(`  ${command} disconnect  undoes all of this`);
 }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { digestOf } from "../../hook/session";
 import { attempt, readJson, writeJson } from "../../machine/files";
 import { agentFolder } from "../../machine/home";
+import { isRunning, onWindows } from "../../machine/platform";
 import { codexHome, controlSocketPath } from "../paths";
 
 // How the hooks find the bridge of their Codex home. They load this, so it imports nothing heavy.
@@ -24,11 +25,11 @@ export const announce = (threads: string[]) =>
 function runningBridge(): Presence | undefined {
   const presence = readJson<Presence>(presencePath());
   const touchedAt = attempt(() => statSync(`${presencePath()}.lock`).mtimeMs) ?? 0;
-  const isAlive = presence && attempt(() => process.kill(presence.pid, 0));
+  const isAlive = presence && isRunning(presence.pid);
   return isAlive && Date.now() - touchedAt < LOCK_STALE_MS ? presence : undefined;
 }
 
 export const isBridged = (threadId: string): boolean => runningBridge()?.threads.includes(threadId) ?? false;
 
-/** `codex exec`, and a terminal with no background server, open no socket to join. */
-export const needsBridge = (): boolean => existsSync(controlSocketPath()) && !runningBridge();
+/** `codex exec`, and a terminal with no background server, open no socket to join. On Windows, Node cannot join one. */
+export const needsBridge = (): boolean => !onWindows() && existsSync(controlSocketPath()) && !runningBridge();

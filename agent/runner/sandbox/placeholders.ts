@@ -3,6 +3,7 @@ import { existsSync, lstatSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { attempt, namesIn, readJson, writeJson } from "../../machine/files";
 import { countersignHome } from "../../machine/home";
+import { isRunning } from "../../machine/platform";
 import { realPathOf } from "../../machine/real-path";
 import { AGENT_FOLDERS, type Bounds, isWithinAny } from "./bounds";
 
@@ -16,7 +17,7 @@ interface Lease {
   placeholders: string[];
 }
 
-const isLive = ({ pid }: Lease) => pid !== undefined && attempt(() => process.kill(pid, 0)) === true;
+const isLive = ({ pid }: Lease) => pid !== undefined && isRunning(pid);
 
 /** The path and those of its parents that do not exist. */
 const missingParts = (path: string): string[] =>

@@ -7,7 +7,7 @@ import type { Launcher } from "../process";
 import { type Bounds, isWithinAny } from "./bounds";
 import { BOOTSTRAP, launcherThrough } from "./channel";
 import { findLibrary, librariesFolder } from "./library";
-import { INSTALL_ADVICE, NoSandbox } from "./no-sandbox";
+import { INSTALL_ADVICE, NoSandbox, UNSUPPORTED } from "./no-sandbox";
 import { leasePlaceholders } from "./placeholders";
 import { sandboxedLine } from "./profile";
 
@@ -26,8 +26,7 @@ function trustedSearchPath({ writable }: Bounds): string {
 
 function requireSupport(searchPath: string): void {
   if (process.platform === "darwin") return;
-  if (process.platform !== "linux")
-    throw new NoSandbox("Sandboxes need Linux or macOS. On Windows, use WSL 2.");
+  if (process.platform !== "linux") throw new NoSandbox(UNSUPPORTED);
   const has = (program: string) =>
     searchPath.split(delimiter).some((folder) => existsSync(join(folder, program)));
   if (!has("bwrap")) throw new NoSandbox(`No sandbox is available. ${INSTALL_ADVICE}`);

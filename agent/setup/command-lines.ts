@@ -1,0 +1,38 @@
+import { homedir } from "node:os";
+import { quoteWords } from "@/core/shell/quote";
+import { onWindows } from "../machine/platform";
+
+// How each platform starts Node for us. A repository's settings can set NODE_OPTIONS, which would run its own
+// code inside a hook, so hooks start without it.
+
+/** Whoever starts cmd quotes the words that have spaces, and no others. */
+const escapeForCmd = (word: string) => (/\s/.test(word) ? word : word.replace(/[&|<>^()]/g, "^$&"));
+
+/** PowerShell takes typographic apostrophes for quotes too. */
+const quoteForPowerShell = (word: string) => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
+
+/** A program and its arguments, for an agent that starts hooks with no shell. */
+export const hookAsProgram = (words: string[]): string[] =>
+  onWindows()
+    ? [process.env.ComSpec ?? "cmd.exe", "/d", "/c", "set", "NODE_OPTIONS=&&", ...words.map(escapeForCmd)]
+    : ["/usr/bin/env", "-u", "NODE_OPTIONS", ...words];
+
+/** A line for the user's shell. With `exec` the hook's parent is the agent, whose end it can then notice. */
+export const hookAsShellLine = (words: string[]): string =>
+  onWindows()
+    ? `$env:NODE_OPTIONS = $null; & ${words.map(quoteForPowerShell).join(" ")}`
+    : `exec ${quoteWords(hookAsProgram(words))}`;
+
+export const throughShell = (line: string): string[] =>
+  onWindows() ? ["powershell.exe", "-NoProfile", "-Command", line] : ["/bin/sh", "-c", line];
+
+/** The text of a script that runs `words` with its own arguments added. */
+export function launcherScript(words: string[]): string {
+  if (!onWindows()) return `#!/bin/sh\nexec ${quoteWords(words)} "$@"\n`;
+  // cmd reads a script in the console's code page, which would garble an accent in the user's name.
+  const literal = (text: string) => text.replaceAll("%", "%%");
+  const quoted = words.map(
+    (word) => `"${literal(word).replace(literal(`${homedir()}\\`), "%USERPROFILE%\\")}"`,
+  );
+  return `@${quoted.join(" ")} %*\r\n`;
+}

@@ -1,0 +1,66 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { placeOf } from "@/core/action/paths";
+import { readText } from "../machine/files";
+import { newId } from "../machine/new-id";
+import { nativePathOf } from "../machine/real-path";
+import { hookAsProgram, hookAsShellLine, launcherScript } from "./command-lines";
+import { isOurs } from "./hook-entries";
+
+vi.mock("../machine/platform", async (original) => ({ ...(await original()), onWindows: () => true }));
+
+const NODE = "C:\\Program Files\\nodejs\\node.exe";
+const HOOK = "C:\\Users\\R&D'1\\.countersign\\bundle\\hook.cjs";
+
+test("hooks start without NODE_OPTIONS, whatever is in the user's name, and are known again", () => {
+  const [command, ...args] = hookAsProgram([NODE, HOOK, "claude"]);
+  expect(args).toEqual(["/d", "/c", "set", "NODE_OPTIONS=&&", NODE, HOOK.replace("&", "^&"), "claude"]);
+  const line = hookAsShellLine([NODE, HOOK, "codex"]);
+  expect(line).toBe(`$env:NODE_OPTIONS = $null; & '${NODE}' '${HOOK.replace("'", "''")}' 'codex'`);
+  expect([isOurs({ command, args }), isOurs({ command: line })]).toEqual([true, true]);
+});
+
+test("the launcher leaves the user's name out of its text", () => {
+  vi.stubEnv("HOME", "C:\\Users\\José");
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect(launcherScript([NODE, "C:\\Users\\José\\100%.cjs"])).toBe(
+    `@"${NODE}" "%USERPROFILE%\\100%%.cjs" %*\r\n`,
+  );
+});
+
+test("only drives and the project's own share are looked at", () => {
+  const place = placeOf({ session: { cwd: "\\\\files\\work\\shop" } });
+  const paths = ["/c/work/a", "/unc/files/work/shop/a", "/unc/elsewhere/work/a"];
+  expect(paths.map((path) => nativePathOf(path, place))).toEqual([
+    "C:\\work\\a",
+    "\\\\files\\work\\shop\\a",
+    undefined,
+  ]);
+});
+
+test("ids need no device", () => {
+  expect(new Set([newId(), newId()]).size).toBe(2);
+});
+
+test("a last will is carried out with no shell", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "countersign-will-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const heir = [
+    "-e",
+    "fs.writeFileSync(process.argv[1], process.argv.slice(2).join())",
+    join(folder, "told"),
+  ];
+  const dying = `
+    const { leaveLastWill } = await import("./agent/machine/last-will.ts");
+    Object.defineProperty(process, "platform", { value: "win32" });
+    const setWords = leaveLastWill(${JSON.stringify(heir)});
+    setWords(["first"]);
+    setWords(["last", "words"]);
+    process.kill(process.pid, "SIGKILL");`;
+  await once(spawn(process.execPath, ["--import", "tsx", "--input-type=module", "-e", dying]), "exit");
+  await expect.poll(() => readText(join(folder, "told"))).toBe("last,words");
+});
