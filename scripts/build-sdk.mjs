@@ -1,24 +1,13 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { bundleForNode } from "./bundle-for-node.mjs";
 import { root, run } from "./steps.mjs";
 
 /** Builds `countersign/sdk`. The runner and the Socket.IO client are chunks that load when first used. */
 export async function buildSdk() {
   const outdir = join(root, "dist/sdk");
   await rm(outdir, { recursive: true, force: true });
-  await build({
-    absWorkingDir: root,
-    entryPoints: ["agent/sdk/index.ts"],
-    outdir,
-    bundle: true,
-    splitting: true,
-    packages: "external",
-    platform: "node",
-    target: "node20",
-    format: "esm",
-    logLevel: "warning",
-  });
+  await bundleForNode({ index: "agent/sdk/index.ts" }, outdir);
   // The public types are all in these two files, so the compiler need follow no import.
   const declare = ["--ignoreConfig", "--declaration", "--emitDeclarationOnly", "--noCheck", "--noResolve"];
   const files = ["agent/sdk/index.ts", "agent/sdk/types.ts"];

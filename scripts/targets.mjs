@@ -14,7 +14,7 @@ export const databaseClient = {
 
 const commandLine = {
   title: "Building the server",
-  inputs: [...COMMON_INPUTS, "cli", "server", "agent"],
+  inputs: [...COMMON_INPUTS, "cli", "server", "agent", "scripts/bundle-for-node.mjs"],
   output: "dist",
   work: buildCommandLine,
 };
@@ -28,7 +28,7 @@ const agentBundle = {
 
 const sdk = {
   title: "Building the SDK",
-  inputs: [...COMMON_INPUTS, "agent", "scripts/build-sdk.mjs"],
+  inputs: [...COMMON_INPUTS, "agent", "scripts/build-sdk.mjs", "scripts/bundle-for-node.mjs"],
   output: "dist/sdk",
   work: async () => (await import("./build-sdk.mjs")).buildSdk(),
 };
@@ -55,22 +55,10 @@ export async function build({ withPages = true } = {}) {
 }
 
 async function buildCommandLine() {
-  const esbuild = await import("esbuild");
+  const { bundleForNode } = await import("./bundle-for-node.mjs");
   const outdir = join(root, "dist");
-  const { metafile } = await esbuild.build({
-    absWorkingDir: root,
-    entryPoints: { countersign: "cli/countersign.ts", renderer: "server/pages/renderer.ts" },
-    outdir,
-    bundle: true,
-    // Each `import()` becomes a chunk, so a command loads only its own code.
-    splitting: true,
-    packages: "external",
-    platform: "node",
-    target: "node20",
-    format: "esm",
-    metafile: true,
-    logLevel: "warning",
-  });
+  const entries = { countersign: "cli/countersign.ts", renderer: "server/pages/renderer.ts" };
+  const { metafile } = await bundleForNode(entries, outdir);
   const isStale = (/** @type {string} */ name) => name.endsWith(".js") && !metafile.outputs[`dist/${name}`];
   for (const name of readdirSync(outdir).filter(isStale)) rmSync(join(outdir, name));
 }
