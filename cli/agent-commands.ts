@@ -1,9 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseSeconds } from "./arguments";
 import { registerExecCommand } from "./exec-command";
+import { withExitCodes } from "./program";
 import { registerWrappingCommands } from "./wrapping-commands";
 
 const AGENTS = "claude, codex or acp";
+const ASK_EXIT_CODES = `0 allowed, 3 denied, 4 stopped, 5 expired, 6 withdrawn, 7 server unreachable,
+  1 any other failure`;
 
 /** The commands that run on an agent's machine. Both the full package and the agent bundle have them. */
 export function registerAgentCommands(program: Command): void {
@@ -43,16 +46,14 @@ export function registerAgentCommands(program: Command): void {
     .addHelpText("after", "\nExample:\n  countersign disconnect codex")
     .action(async (agents, options) => (await import("./commands/disconnect")).disconnect(agents, options));
 
-  program
-    .command("doctor")
+  withExitCodes(program.command("doctor"), "0 no link is broken, 1 one is")
     .description("prove that a call from this folder reaches the server, or name the broken link")
     .argument("[agents...]", `${AGENTS} (default: each one that is connected)`)
     .option("--json", "print the findings as JSON")
     .addHelpText("after", "\nExample:\n  countersign doctor claude")
     .action(async (agents, options) => (await import("./commands/doctor")).doctor(agents, options));
 
-  program
-    .command("ask")
+  withExitCodes(program.command("ask"), ASK_EXIT_CODES)
     .description("ask for approval from a script; exits 0 only on allow")
     .requiredOption("--tool <name>", "what is being asked for, such as Bash or Deploy")
     .requiredOption("--input <json>", "the tool's input as a JSON object, or - for standard input")
@@ -63,9 +64,6 @@ export function registerAgentCommands(program: Command): void {
     .addHelpText(
       "after",
       `
-Exit codes:
-  0 allowed, 3 denied, 4 stopped, 5 expired, 6 withdrawn, 7 server unreachable, 1 or 2 any other failure
-
 Example:
   countersign ask --tool Bash --input '{"command": "npm publish"}' && npm publish`,
     )

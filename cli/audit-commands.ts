@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { withExitCodes } from "./program";
 
 const example = (line: string) => `\nExample:\n  countersign ${line}`;
 
@@ -10,12 +11,12 @@ export function registerAuditCommands(program: Command): void {
     .description("export and verify the audit log, and manage its key")
     .addHelpText("after", example("audit verify audit.jsonl --key audit.pub"));
 
-  audit
-    .command("verify")
+  withExitCodes(audit.command("verify"), "0 intact, 1 not intact or not readable")
     .description("check an export or a receipt, with no server; exits 0 only if it is intact")
     .argument("<file>", "the export or receipt, or - for standard input")
     .requiredOption("--key <file>", "the log's public key")
     .option("--since <file>", "an earlier checkpoint or export: also prove that the log has only grown")
+    .option("--json", "print the result as JSON")
     .addHelpText("after", example("audit verify audit.jsonl --key audit.pub --since last-month.jsonl"))
     .action(async (file, options) => (await import("./commands/audit-verify")).verifyFile(file, options));
 

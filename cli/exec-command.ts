@@ -1,19 +1,18 @@
 import { type Command, Option } from "commander";
 import { APPROVAL_POLICIES, SANDBOX_MODES } from "@/core/policy/choices";
 import { parseSeconds } from "./arguments";
+import { withExitCodes } from "./program";
+
+const EXIT_CODES = `The command's own, or else 203 denied, 204 stopped, 205 expired, 206 withdrawn, 207 server unreachable,
+  208 no sandbox, 201 any other failure of Countersign`;
 
 const HELP = `
-Exit codes:
-  The command's own, or else 203 denied, 204 stopped, 205 expired, 206 withdrawn, 207 server unreachable,
-  208 no sandbox, 201 any other failure of Countersign
-
 Examples:
   countersign exec -- npm test
   countersign exec --escalate --justification "Needs the registry" -- npm install`;
 
 export function registerExecCommand(program: Command): void {
-  program
-    .command("exec")
+  withExitCodes(program.command("exec"), EXIT_CODES)
     .description("run a command under the team's approval policy and sandbox")
     .usage("[options] -- <command...>")
     .argument("<command...>", "a program and its arguments; no shell reads them")

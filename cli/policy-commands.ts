@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { withExitCodes } from "./program";
 import { registerSuggestCommand } from "./suggest-command";
 
 const CHECK_EXAMPLES = `
@@ -29,12 +30,12 @@ const withLayer = (command: Command): Command =>
 
 export function registerPolicyCommands(program: Command): void {
   const policy = program.command("policy").description("work with policy files");
-  policy
-    .command("check [file]")
+  withExitCodes(policy.command("check [file]"), "0 valid, whatever the ruling, 1 invalid or not readable")
     .description("check a policy file, or rule on JSON Lines with --batch; needs no server")
     .option("--batch", "read {policy, tool, input, cwd, home} lines from standard input")
     .option("--command <command>", "show the policy's ruling on a shell command")
     .option("--cwd <directory>", "the project's root, for --command")
+    .option("--json", "print the errors, warnings and ruling as JSON")
     .addHelpText("after", CHECK_EXAMPLES)
     .action(async (file, options, command: Command) => {
       if (Boolean(file) === Boolean(options.batch))

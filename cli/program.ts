@@ -1,8 +1,23 @@
 import { Command } from "commander";
 import { version } from "../package.json";
+import { describeFailure } from "./failure";
 
 const EXIT_FAILURE = 1;
 const EXIT_USAGE = 2;
+
+const USUAL_EXIT_CODES = "0 done, 1 failed";
+const exitCodes = new WeakMap<Command, string>();
+
+/** For a command whose exit code says more than whether it failed. */
+export function withExitCodes(command: Command, meanings: string): Command {
+  exitCodes.set(command, meanings);
+  return command;
+}
+
+const exitCodeHelp = (command: Command) =>
+  command.commands.length > 0
+    ? ""
+    : `\nExit codes:\n  ${exitCodes.get(command) ?? USUAL_EXIT_CODES}, ${EXIT_USAGE} a mistake in the command line`;
 
 export type CommandGroup = (program: Command) => void;
 
@@ -11,6 +26,7 @@ export function createProgram(description: string, groups: CommandGroup[]): Comm
   const program = new Command("countersign")
     .description(description)
     .version(version)
+    .addHelpText("afterAll", ({ command }) => exitCodeHelp(command))
     .showHelpAfterError("Add --help for usage and an example.")
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "countersign:")) })
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT_USAGE));
@@ -26,7 +42,7 @@ export function runProgram(program: Command): void {
   });
   program.parseAsync().catch((error) => {
     if (process.env.COUNTERSIGN_LOG_LEVEL === "debug") console.error(error);
-    console.error(`countersign: ${error instanceof Error ? error.message : error}`);
+    console.error(`countersign: ${describeFailure(error)}`);
     process.exitCode = EXIT_FAILURE;
   });
 }

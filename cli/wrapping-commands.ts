@@ -1,22 +1,22 @@
 import { type Command, Option } from "commander";
 import { parseSeconds } from "./arguments";
+import { withExitCodes } from "./program";
 
 const CI_DEADLINE_SECONDS = 600;
+
+const CI_EXIT_CODES = `The agent's own if it failed, or else 3 if a call was denied, stopped or expired,
+  1 any other failure`;
 
 const CI_HELP = `
 Environment:
   COUNTERSIGN_URL and COUNTERSIGN_TOKEN. COUNTERSIGN_RUN_URL where the link to the run is not found by itself
-
-Exit codes:
-  The agent's own if it failed, or else 3 if a call was denied, stopped or expired, 1 or 2 any other failure
 
 Example:
   countersign ci -- claude -p "Fix the failing test"`;
 
 /** The commands that start an agent themselves. Each has a hidden twin, which tidies up after it is killed. */
 export function registerWrappingCommands(program: Command): void {
-  program
-    .command("acp")
+  withExitCodes(program.command("acp"), "The agent's own, or 1 if it could not be started")
     .description("stand between an editor and an Agent Client Protocol agent")
     .usage("-- <command...>")
     .argument("<command...>", "what starts the agent")
@@ -26,8 +26,7 @@ export function registerWrappingCommands(program: Command): void {
     .command("acp-withdraw <ids...>", { hidden: true })
     .action(async (ids) => (await import("./commands/acp")).withdrawLeftovers(ids));
 
-  program
-    .command("ci")
+  withExitCodes(program.command("ci"), CI_EXIT_CODES)
     .description("run Claude Code or Codex in a CI job, and fail if a call was refused")
     .usage("[options] -- <command...>")
     .argument("<command...>", "what starts the agent")

@@ -53,6 +53,10 @@ test("an auditor exports the log and verifies it, and a changed copy is named", 
     code: 1,
     output: expect.stringContaining(`Entry ${position} was changed`),
   });
+  expect(JSON.parse((await verify("second.jsonl", "--json")).output)).toMatchObject({
+    intact: true,
+    handovers: [{ cause: "rotated" }],
+  });
   writeFileSync(path("empty.jsonl"), "");
   expect(await verify("empty.jsonl")).toEqual({ code: 1, output: expect.stringContaining("empty") });
   expect((await download("refused.jsonl", "wrong")).code).toBe(1);

@@ -1,36 +1,84 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "@playwright/test";
 import { packageRoot } from "@/server/package-root";
+import { startReceiver } from "@/server/testing/receiver";
+import { expect, test } from "./support/agents";
 import { countersignPath } from "./support/server";
 
-const countersign = (...args) =>
-  spawnSync(process.execPath, [countersignPath, ...args], { env: {}, encoding: "utf8" });
+test.use({ baseURL: undefined });
+
+const help = (words) =>
+  spawnSync(process.execPath, [countersignPath, ...words, "--help"], { env: {}, encoding: "utf8" }).stdout;
 
 /** The help of each command that has no subcommands, by its name. */
 function helpOfCommands(words) {
-  const help = countersign(...words, "--help").stdout;
-  const listing = /^Commands:\n(.*?)(\n\n|$(?!\n))/ms.exec(help)?.[1];
-  if (!listing) return [[words.join(" "), help]];
+  const text = help(words);
+  const listing = /^Commands:\n(.*?)(\n\n|$(?!\n))/ms.exec(text)?.[1];
+  if (!listing) return [[words.join(" "), text]];
   const names = listing.match(/(?<=^ {2})[a-z-]+/gm).filter((name) => name !== "help");
   return names.flatMap((name) => helpOfCommands([...words, name]));
 }
 
-test("every command's help has an example of it", () => {
-  const commands = helpOfCommands([]);
+const REACH = "Check the address, and that the server is running.";
+const START = "Start it, then run this as the same user";
+const NO_DATABASE = "Give the server's --data-dir or DATABASE_URL.";
 
-  expect(commands.map(([name]) => name)).toEqual(expect.arrayContaining(["serve", "ask", "admin token"]));
-  for (const [name, help] of commands)
-    expect.soft(help).toMatch(new RegExp(`Examples?:.*countersign ${name}`, "s"));
+/** For each command: a likely mistake, its exit code and its advice. The server hangs up on every call. */
+const FAILURES = {
+  serve: ["--port 0 --tls-cert", 2, "Add --help"],
+  demo: ["--port http", 2, "Give a number"],
+  "admin token": ["--role agent --name laptop", 1, START],
+  "admin invite": ["--role admin --email lead@example.com", 1, START],
+  "admin recover": ["", 1, START],
+  connect: ["claude", 1, REACH],
+  disconnect: ["cursor", 1, "Choose from: claude, codex"],
+  doctor: ["--json", 1, "Run `countersign connect"],
+  ask: ["--tool Deploy --input {}", 7, REACH],
+  exec: ["true", 2, "put -- before the command"],
+  acp: ["-- no-such-agent", 1, "Install it"],
+  ci: ["-- make", 1, "--agent claude or codex"],
+  "audit verify": ["log.jsonl --key missing.pub", 1, "missing.pub does not exist. Check the path."],
+  "audit export": ["log.jsonl", 1, REACH],
+  "audit rotate-key": ["", 1, NO_DATABASE],
+  "audit resume": ["--reason Recovery", 1, NO_DATABASE],
+  backup: ["monday", 1, NO_DATABASE],
+  restore: ["monday", 1, "Name the one that holds"],
+  "policy check": [".", 1, "Name a file"],
+  "policy pull": ["policy.yaml", 1, REACH],
+  "policy push": ["policy.yaml", 1, "countersign policy pull"],
+  "policy suggest": ["--policy missing.yaml", 1, "Check the path."],
+  "guardian eval": ["", 1, "COUNTERSIGN_GUARDIAN_"],
+};
+
+test("every command has an example, exit codes and the version, and says what to do when it fails", async ({
+  machine,
+}) => {
+  const { version } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
+  const server = await startReceiver((_call, response) => void response.destroy());
+  machine.onRemoval(server.stop);
+  Object.assign(machine.env, {
+    COUNTERSIGN_URL: server.url,
+    COUNTERSIGN_TOKEN: "token",
+    COUNTERSIGN_DATA_DIR: join(machine.root, "data"),
+  });
+  const run = (line) => machine.countersign(...line.trim().split(" "));
+  const commands = helpOfCommands([]);
+  expect(commands.map(([name]) => name).sort()).toEqual(Object.keys(FAILURES).sort());
+
+  for (const [name, text] of commands) {
+    const [mistake, code, advice] = FAILURES[name];
+    const [failed, asked] = await Promise.all([run(`${name} ${mistake}`), run(`${name} --version`)]);
+    expect.soft(text).toMatch(new RegExp(`Examples?:.*countersign ${name}.*Exit codes:.*\\b${code} `, "s"));
+    expect.soft(asked, name).toMatchObject({ code: 0, stdout: `${version}\n` });
+    expect.soft(failed, name).toMatchObject({ code, stdout: "", output: expect.stringContaining(advice) });
+    expect.soft(failed.output, name).toMatch(/^countersign: (?!.*\n +at )/s);
+  }
 });
 
-test("--version is the package's, and a mistyped command exits 2 with a suggestion", () => {
-  const { version } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
-
-  expect(countersign("--version")).toMatchObject({ status: 0, stdout: `${version}\n` });
-  expect(countersign("serv")).toMatchObject({
-    status: 2,
-    stderr: expect.stringContaining("Did you mean serve?"),
+test("a mistyped command exits 2 with a suggestion", async ({ machine }) => {
+  expect(await machine.countersign("serv")).toMatchObject({
+    code: 2,
+    output: expect.stringContaining("Did you mean serve?"),
   });
 });

@@ -26,3 +26,9 @@ export const isCallFailure = (error: unknown): error is CallFailure =>
 export const isOutage = (error: unknown): error is CallFailure => isCallFailure(error) && error.isOutage;
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** For a person who has just named the server. */
+export const unreachable = (url: string, cause: unknown) =>
+  new Error(
+    `${url} cannot be reached: ${messageOf(cause)}. Check the address, and that the server is running.`,
+  );

@@ -7,6 +7,7 @@ import { onWindows } from "./platform";
 
 const SIGNAL_BASE = 128;
 const PARTING_MS = 5000;
+const NOT_FOUND = "was not found. Install it, or give its full path.";
 /** In full, since Windows looks for a bare name in the current folder first. */
 const TASKKILL = `${process.env.SystemRoot}\\System32\\taskkill.exe`;
 
@@ -18,13 +19,13 @@ export const exitCodeAfter = (signal: NodeJS.Signals) => SIGNAL_BASE + constants
 export async function startAgent([program = "", ...args]: string[], stdio: StdioOptions) {
   const { COUNTERSIGN_TOKEN: _token, ...env } = process.env;
   // On Windows a missing program would be left to cmd, which starts all the same.
-  if (onWindows() && !which.sync(program, { nothrow: true })) throw new Error(`${program} was not found.`);
+  if (onWindows() && !which.sync(program, { nothrow: true })) throw new Error(`${program} ${NOT_FOUND}`);
   const child = spawn(program, args, { env, stdio });
   const exitCode = new Promise<number>((resolve) =>
     child.on("exit", (code, signal) => resolve(signal ? exitCodeAfter(signal) : (code ?? 1))),
   );
   await once(child, "spawn").catch(({ code }) => {
-    throw new Error(`${program} ${code === "ENOENT" ? "was not found" : `cannot be run (${code})`}.`);
+    throw new Error(`${program} ${code === "ENOENT" ? NOT_FOUND : `cannot be run (${code}).`}`);
   });
   return { child, exitCode };
 }

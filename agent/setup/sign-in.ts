@@ -1,6 +1,6 @@
 import type { Principal } from "@/core/wire/principal";
 import { Client } from "../client/client";
-import { isCallFailure, isOutage } from "../client/failure";
+import { isCallFailure, isOutage, unreachable } from "../client/failure";
 import type { Endpoint } from "../client/http";
 import { savedConnections } from "../machine/connection";
 import { pair } from "./pairing";
@@ -22,8 +22,6 @@ export async function machineNameAt(endpoint: Endpoint): Promise<string> {
   if (principal?.kind === "machine") return principal.name;
   throw new Error("That is not an agent's token. An agent must never hold a token that can approve.");
 }
-
-const unreachable = (url: string, error: Error) => new Error(`${url} cannot be reached: ${error.message}`);
 
 /** A token that is saved and still works, or else a new one. */
 export async function obtainToken(url: string, dialogue: Dialogue, name?: string): Promise<string> {

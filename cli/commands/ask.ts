@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { v7 as uuid } from "uuid";
 import { runUrlIn } from "@/agent/ci/environment";
 import { askAndWait } from "@/agent/client/ask";
-import { isOutage } from "@/agent/client/failure";
+import { isOutage, unreachable } from "@/agent/client/failure";
 import { pathFacts } from "@/agent/hook/facts";
 import { withFileTexts } from "@/agent/hook/file-texts";
 import { connectionFromEnvironment } from "@/agent/machine/connection";
@@ -66,7 +66,7 @@ export async function ask(options: Options): Promise<void> {
       EXIT_CODES[interruption.signal.aborted && request.status === "allowed" ? "withdrawn" : request.status];
   } catch (error) {
     if (!isOutage(error)) throw error;
-    console.error(`countersign: ${client.endpoint.url} cannot be reached: ${error.message}`);
+    console.error(`countersign: ${unreachable(client.endpoint.url, error).message}`);
     process.exitCode = EXIT_UNREACHABLE;
   }
 }

@@ -5,6 +5,7 @@ import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { unreachable } from "@/agent/client/failure";
 import type { ProblemDocument } from "@/core/problem";
 import { withProgress } from "../progress";
 
@@ -23,7 +24,9 @@ async function requestExport(server: string, token: string): Promise<IncomingMes
   const request = (url.protocol === "https:" ? https : http).get(url, {
     headers: { authorization: `Bearer ${token}` },
   });
-  const [response] = (await once(request, "response")) as [IncomingMessage];
+  const [response] = (await once(request, "response").catch((error) => {
+    throw unreachable(url.origin, error.message || error.code);
+  })) as [IncomingMessage];
   if (response.statusCode === 200) return response;
   const problem = (await json(response).catch(() => undefined)) as ProblemDocument | undefined;
   throw new Error(problem?.detail ?? `${url.origin} answered ${response.statusCode}.`);

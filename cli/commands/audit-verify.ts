@@ -53,7 +53,21 @@ function describe(
   ];
 }
 
-export async function verifyFile(path: string, options: { key: string; since?: string }): Promise<void> {
+const asJson = ({ requestId, entries, erased, checkpoint, key, handovers }: Verified) =>
+  JSON.stringify({
+    intact: true,
+    requestId,
+    entries,
+    erased,
+    checkpoint: { size: checkpoint.size, root: checkpoint.root.toString("base64") },
+    key: key.text,
+    handovers: handovers.map(({ cause, size }) => ({ cause, size })),
+  });
+
+export async function verifyFile(
+  path: string,
+  options: { key: string; since?: string; json?: boolean },
+): Promise<void> {
   const key = parsePublicKey(await readTail(options.key));
   const verifier = new Verifier(
     key,
@@ -66,8 +80,14 @@ export async function verifyFile(path: string, options: { key: string; since?: s
         verifier.addLine(line),
       ),
     );
-    console.log(describe(verifier.finish(), key, options.since !== undefined).join("\n"));
+    const verified = verifier.finish();
+    console.log(
+      options.json ? asJson(verified) : describe(verified, key, options.since !== undefined).join("\n"),
+    );
   } catch (error) {
-    throw error instanceof Flaw ? new Error(`NOT INTACT. ${error.message}`) : error;
+    if (!(error instanceof Flaw)) throw error;
+    if (options.json)
+      console.log(JSON.stringify({ intact: false, reason: error.message, position: error.position }));
+    throw new Error(`NOT INTACT. ${error.message}`);
   }
 }

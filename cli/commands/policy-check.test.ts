@@ -48,4 +48,8 @@ test("a file gets its errors by line, or its ruling on each part of a command", 
     0,
     expect.stringMatching(/^deny: .*\n +built-in +ls\n +deny +rm a/),
   ]);
+  const [, json] = await check("permissions: {deny: [Bash(rm *)]}", { command: "rm a", json: true });
+  expect(JSON.parse(json)).toMatchObject({ valid: true, errors: [], rule: "deny", decision: "deny" });
+  const [code, faults] = await check("\nmood: plan", { json: true });
+  expect([code, JSON.parse(faults)]).toMatchObject([1, { valid: false, errors: [{ line: 2 }] }]);
 });

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
+import { resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
@@ -70,27 +71,32 @@ const describePart = ({ verdict, text, match, note }: PartRuling): string =>
 /** Prints a policy file's errors or warnings, and its ruling on a command if given one. Gives the exit code. */
 export async function checkFile(
   file: string,
-  { command, cwd = process.cwd() }: { command?: string; cwd?: string } = {},
+  { command, cwd = ".", json }: { command?: string; cwd?: string; json?: boolean } = {},
   print: (line: string) => void = console.log,
 ): Promise<number> {
   const text = await readFile(file, "utf8");
   const result = parsePolicy(text);
-  if (!result.ok) {
-    for (const error of result.errors) print(`${file}: ${describePolicyError(error)}`);
-    return 1;
+  const [errors, warnings] = result.ok ? [[], findWarnings(text)] : [result.errors, []];
+  const ruling =
+    result.ok && command !== undefined
+      ? rule(compile(result.policy), { tool: "Bash", input: { command }, cwd: resolve(cwd), home: homedir() })
+      : undefined;
+
+  if (json) {
+    const outcome = ruling && {
+      rule: ruling.rule,
+      decision: ruling.decision,
+      explanation: ruling.cause.explanation,
+    };
+    print(JSON.stringify({ valid: result.ok, errors, warnings, ...outcome }));
+  } else {
+    for (const error of errors) print(`${file}: ${describePolicyError(error)}`);
+    for (const warning of warnings) print(`${file}: warning: ${describePolicyError(warning)}`);
+    if (ruling)
+      print(
+        [`${ruling.decision}: ${ruling.cause.explanation}`, ...ruling.parts.map(describePart)].join("\n"),
+      );
+    else if (result.ok) print(`${file} is valid.`);
   }
-  for (const warning of findWarnings(text)) print(`${file}: warning: ${describePolicyError(warning)}`);
-  if (command === undefined) {
-    print(`${file} is valid.`);
-    return 0;
-  }
-  const { decision, cause, parts } = rule(compile(result.policy), {
-    tool: "Bash",
-    input: { command },
-    cwd,
-    home: homedir(),
-  });
-  print(`${decision}: ${cause.explanation}`);
-  for (const part of parts) print(describePart(part));
-  return 0;
+  return result.ok ? 0 : 1;
 }

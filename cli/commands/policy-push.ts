@@ -2,7 +2,8 @@ import { digestOf, exchange, lastSeen, markSeen, readText, type SyncOptions } fr
 
 export async function push(file: string, options: SyncOptions & { note?: string }): Promise<void> {
   const text = await readText(file);
-  if (text === undefined) throw new Error(`There is no file ${file}.`);
+  if (text === undefined)
+    throw new Error(`There is no file ${file}. Run \`countersign policy pull ${file}\` to start one.`);
   // A failed redirection leaves an empty file, and pushing that would drop every deny rule.
   if (!text.trim()) throw new Error(`${file} is empty. To remove every rule, push a file that holds {}.`);
 

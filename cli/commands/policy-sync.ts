@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
+import { unreachable } from "@/agent/client/failure";
 import type { Draft, PolicyDocument, ScopeQuery } from "@/core/wire/policy";
 
 export interface SyncOptions extends ScopeQuery {
@@ -32,7 +33,7 @@ export async function exchange(scope: ScopeQuery, draft?: Draft): Promise<Policy
     redirect: "error",
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch((error) => {
-    throw new Error(`${url.origin} could not be reached: ${error.cause?.message || error.message}`);
+    throw unreachable(url.origin, error.cause?.message || error);
   });
   const answer = await response.json().catch(() => undefined);
   if (response.ok && typeof answer?.text === "string") return answer;

@@ -16,7 +16,9 @@ const EMPTY_THE_SCHEMA =
 export function dumpOf(backup: string): string {
   const dump = join(backup, DUMP_NAME);
   if (existsSync(dump) && existsSync(new Keyring(backup).directory)) return dump;
-  throw new Error(`${backup} is not a folder that \`countersign backup\` made.`);
+  throw new Error(
+    `${backup} is not a folder that \`countersign backup\` made. Name the one that holds ${DUMP_NAME}.`,
+  );
 }
 
 async function refuseIfInUse(url: string, replace: boolean): Promise<void> {
