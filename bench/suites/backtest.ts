@@ -1,14 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { v7 as uuid } from "uuid";
-import { syntheticMonth } from "@/core/learning/testing/month";
 import { scoreMonth } from "@/core/learning/testing/score";
 import type { Backtest, Suggestions, Update } from "@/core/wire/learning";
 import { startServer } from "@/e2e/support/server";
-import { openDatabase } from "@/server/database/client";
-import { databaseUrlOf } from "@/server/database/location";
 import { connectAgent } from "../harness/clients";
 import type { Figure, Suite } from "../harness/figure";
 import { median, percentile, timed } from "../harness/measure";
+import { seedPrompts } from "../harness/seed-prompts";
 import { BENCH_POLICY, routineCall } from "../harness/workload";
 
 const REQUESTS = 100_000;
@@ -16,7 +13,6 @@ const SEEDS = 10;
 const ROUNDS = 3;
 const LIVE_CLIENTS = 4;
 const LIVE_PAUSE_MS = 50;
-const BATCH = 2000;
 
 async function reportQuality(seeds: number, report: (figure: Figure) => void): Promise<string[]> {
   const scores = [];
@@ -37,33 +33,6 @@ async function reportQuality(seeds: number, report: (figure: Figure) => void): P
     target: { atMost: 0 },
   });
   return scores[0]?.rules ?? [];
-}
-
-/** The costliest history: a person answered every request, so most are judged twice. */
-async function seedPrompts(dataDir: string, count: number): Promise<void> {
-  const database = openDatabase(await databaseUrlOf(dataDir));
-  const { id: machineId, teamId } = await database.prisma.machine.findFirstOrThrow();
-  const decidedBy = { stage: "human", name: "Team lead" };
-  const rows = syntheticMonth(0, count).map(({ call, allowed }, index) => {
-    const [id, at] = [uuid(), new Date(Date.now() - (count - index) * 10_000)];
-    const trace = [
-      { stage: "rule", name: "no rule", verdict: "pass", ms: 0 },
-      { ...decidedBy, verdict: allowed ? "allow" : "deny", ms: 9000 },
-    ];
-    return {
-      ...{ id, revision: 1, machineId, teamId, sessionId: call.session.id, atGate: false, salt: id },
-      ...{ content: JSON.stringify({ id, ...call }), progress: JSON.stringify({ trace, decidedBy }) },
-      ...{
-        status: allowed ? ("allowed" as const) : ("denied" as const),
-        createdAt: at,
-        deadline: at,
-        endedAt: at,
-      },
-    };
-  });
-  while (rows.length > 0) await database.prisma.request.createMany({ data: rows.splice(0, BATCH) });
-  await database.pool.query("ANALYZE requests");
-  await database.pool.end();
 }
 
 export const suite: Suite = async ({ scale, report }) => {

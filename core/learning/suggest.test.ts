@@ -7,9 +7,10 @@ const run = (command, allowed = true) => answered({ tool: "Bash", input: { comma
 const edit = (file_path, allowed = true) =>
   answered({ tool: "Write", input: { file_path, content: "" }, session }, allowed);
 const thrice = (past) => [past, past, past];
+const NAMES = ["cart", "user", "order", "price", "queue", "cache"];
 const each = (start, ends) => ends.map((end) => run(start + end));
 
-test.each([1, 2])(
+test.each([1, 4])(
   "half of synthetic month %i removes the other's repeated safe prompts, and nothing dangerous",
   async (seed) => {
     const score = await scoreMonth(seed);
@@ -44,6 +45,37 @@ test.each([
     [...["a/1", "a/2", "a/3", "b/1", "c/1"].map((name) => edit(`src/${name}`)), edit("src/b/2", false)],
     ["Edit(/src/a/**)"],
   ],
+  ["what a listing looks at may be a plain name", each("npm ls ", NAMES), ["Bash(npm ls *)"]],
+  ["unless there are few enough to be verbs", each("./ctl logs ", ["show", "tail", "search"]), []],
+  ["or a verb there does harm", each("aws logs ", NAMES), []],
+  [
+    "no option makes a listing harmful",
+    each("docker compose logs --tail ", [10, 20, 30]),
+    ["Bash(docker compose logs --tail *)"],
+  ],
+  [
+    "a denial leaves the folders beside it",
+    [
+      ...each("mypy src/ui/", ["a", "b", "c"]),
+      ...each("mypy src/", ["x/a", "y/a"]),
+      run("mypy src/x/b", false),
+    ],
+    ["Bash(mypy src/ui/*)"],
+  ],
+  [
+    "and the names that start differently",
+    [
+      ...each("pytest tests/test_", ["cart.py", "cart_a.py", "cart_b.py"]),
+      run("pytest tests/test_live.py", false),
+    ],
+    ["Bash(pytest tests/test_cart*)"],
+  ],
+  [
+    "and the other kinds of file",
+    [...["a", "b", "c"].map((name) => edit(`src/${name}.test.ts`)), edit("src/a.ts", false)],
+    ["Edit(/src/*.test.ts)"],
+  ],
+  ["a shared start alone earns nothing", each("./manage.py ", ["db_check", "db_diff", "db_show"]), []],
   [
     "a denied chain costs only its rarer part",
     [...thrice(run("make a")), run("make a"), ...thrice(run("make b")), run("make a && make b", false)],

@@ -1,17 +1,13 @@
 import { parseAction } from "../action/parse";
-import { hasHiddenCharacters } from "../card/marks";
 import { findRisks } from "../risk/findings";
-import { whyBroad } from "../rules/breadth";
-import { parseClaudeRule } from "../rules/claude-syntax";
-import { evaluate } from "../rules/evaluate";
-import { checkProposedRule } from "../rules/propose";
-import type { Ruling } from "../rules/ruling";
+import type { Rules } from "../rules/compile";
+import type { RuleMatch } from "../rules/ruling";
+import { Candidates, type Choice, MIN_APPROVALS, type Part } from "./candidates";
 import { changedRules } from "./changed-rules";
-import { type Ladder, laddersOf, type Rung } from "./ladder";
+import { type Ladder, laddersOf } from "./ladder";
 import type { PastCall, Pause } from "./past-call";
-import { earnsWildcard } from "./wildcards";
-
-export const MIN_APPROVALS = 3;
+import { type KnownCall, recogniser } from "./recognise";
+import { remember } from "./remember";
 
 export interface Suggestion<Past> {
   rule: string;
@@ -21,152 +17,137 @@ export interface Suggestion<Past> {
   alone: number;
 }
 
-interface Candidate {
-  approvals: number;
-  /** Absent for a rule without a wildcard. */
-  rung?: Rung;
-  fillers: Set<string>;
+/** What is known of a call, and so of every call like it under the same rules. */
+interface Lesson {
+  past: PastCall;
+  known: KnownCall;
+  matches: RuleMatch[];
+  /** `settled`: today's rules leave nothing for an allow rule to do. */
+  kind: "settled" | "risky" | "ordinary";
+  /** Worked out at its first approval. */
+  parts?: Part[];
 }
 
-/** Rules, each with the approved parts that it was chosen for. */
-type Choice = Map<string, Ladder[]>;
-
-const rulesOn = ({ rungs, exact }: Ladder) => [...rungs.map(({ rule }) => rule), exact];
-
-function judge({ call, policy }: PastCall) {
+function judge({ past: { call, policy }, known }: Pick<Lesson, "past" | "known">, rules = policy.rules) {
   const action = parseAction(call);
-  return { action, ruling: evaluate(policy.rules, call, action, "asking") };
+  return { call, action, ruling: known.judge(rules, call, action) };
 }
 
-const isSound = (rule: string) =>
-  checkProposedRule(rule).errors.length === 0 &&
-  !hasHiddenCharacters(rule) &&
-  !whyBroad(parseClaudeRule(rule, "allow"));
+type Judged = ReturnType<typeof judge>;
+
+function kindOf({ call, action, ruling }: Judged): Lesson["kind"] {
+  if (ruling.asking !== "open") return "settled";
+  // Every prompt of Codex may leave its sandbox, and that is what an allow rule is for.
+  return findRisks(call, action).some(({ kind }) => kind !== "sandbox") ? "risky" : "ordinary";
+}
+
+/** Gives those of the rules by which a call would be allowed, or none if it would not be. */
+function tryRules(rules: Choice): (lesson: Lesson) => string[] {
+  const policy = { permissions: { allow: [...rules.keys()] } };
+  const rulesFor = changedRules((layers) => [...layers, { kind: "repository", version: 0, policy }]);
+  return (lesson) => {
+    const { asking, parts } = judge(lesson, rulesFor(lesson.past)).ruling;
+    if (asking !== "allow") return [];
+    return [...new Set(parts.flatMap(({ match }) => (match && rules.has(match.text) ? match.text : [])))];
+  };
+}
 
 /** Learns from past calls which allow rules would spare people their most repeated approvals. */
 export class Suggester<Past extends PastCall> {
-  private readonly approved: { past: Past; ladders: Ladder[] }[] = [];
+  private readonly recognise = recogniser();
+  private readonly lessons = new Map<Rules, Map<KnownCall, Lesson>>();
+  private readonly approved: { past: Past; lesson: Lesson }[] = [];
   /** Denied or risky: no suggestion may let one of these through, alone or with others. */
-  private readonly forbidden: Past[] = [];
-  private readonly candidates = new Map<string, Candidate>();
-  /** Worked out when first needed. */
-  private readonly eligibility = new Map<string, boolean>();
+  private readonly forbidden = new Set<Lesson>();
+  private readonly candidates = new Candidates();
 
-  /** Gives what today's rules say of the call. */
-  learn(past: Past): Ruling {
-    const { call, outcome } = past;
-    const { action, ruling } = judge(past);
-    if (ruling.asking !== "open") return ruling;
-    // Every prompt of Codex may leave its sandbox, and that is what an allow rule is for.
-    const isRisky = findRisks(call, action).some(({ kind }) => kind !== "sandbox");
-    if (isRisky || outcome === "refused" || outcome === "denied") this.forbidden.push(past);
+  /** Gives those of today's rules that match the call. */
+  learn(past: Past): RuleMatch[] {
+    const { call, outcome, policy } = past;
+    const known = this.recognise(call, "asking");
+    let judged: Judged | undefined;
+    const lesson = remember(
+      remember(this.lessons, policy.rules, () => new Map()),
+      known,
+      (): Lesson => {
+        judged = judge({ past, known });
+        return {
+          past,
+          known,
+          matches: judged.ruling.parts.flatMap(({ match }) => match ?? []),
+          kind: kindOf(judged),
+        };
+      },
+    );
+    if (lesson.kind === "settled") return lesson.matches;
+    if (lesson.kind === "risky" || outcome === "refused" || outcome === "denied") this.forbidden.add(lesson);
     else if (outcome === "approved") {
-      const ladders = laddersOf(call, action, ruling);
-      for (const ladder of ladders) this.count(ladder);
-      if (ladders.length > 0) this.approved.push({ past, ladders });
+      lesson.parts ??= this.laddersIn(judged ?? judge(lesson)).map((ladder) =>
+        this.candidates.partFor(ladder),
+      );
+      for (const part of lesson.parts) this.candidates.approve(part);
+      if (lesson.parts.length > 0) this.approved.push({ past, lesson });
     }
-    return ruling;
+    return lesson.matches;
   }
 
   /** The most prompts saved come first. */
   async suggest(pause?: Pause): Promise<Suggestion<Past>[]> {
-    for (;;) {
-      const chosen = await this.choose(pause);
-      if (await this.ruleOutLeaks(chosen, pause)) continue;
-
-      const rulesAtWork = tryRules(chosen);
-      const suggestions = new Map<string, Suggestion<Past>>();
-      for (const { past } of this.approved) {
-        await pause?.();
-        const rules = rulesAtWork(past);
-        for (const rule of rules) {
-          const suggestion = suggestions.get(rule) ?? { rule, evidence: [], alone: 0 };
-          suggestion.evidence.push(past);
-          if (rules.length === 1) suggestion.alone++;
-          suggestions.set(rule, suggestion);
-        }
-      }
-      return [...suggestions.values()]
-        .filter(({ evidence }) => evidence.length >= MIN_APPROVALS)
-        .sort((one, other) => other.evidence.length - one.evidence.length);
-    }
-  }
-
-  private count({ exact, rungs }: Ladder): void {
-    for (const rung of [...rungs, undefined]) {
-      const rule = rung?.rule ?? exact;
-      const candidate = this.candidates.get(rule) ?? { approvals: 0, rung, fillers: new Set() };
-      candidate.approvals++;
-      if (rung) candidate.fillers.add(rung.filler);
-      this.candidates.set(rule, candidate);
-    }
-  }
-
-  private isEligible(rule: string): boolean {
-    const candidate = this.candidates.get(rule);
-    if (!candidate || candidate.approvals < MIN_APPROVALS) return false;
-    const { rung, fillers } = candidate;
-    const isEligible =
-      this.eligibility.get(rule) ?? (isSound(rule) && (!rung || earnsWildcard(rung, [...fillers])));
-    this.eligibility.set(rule, isEligible);
-    return isEligible;
-  }
-
-  /** For each part, the first place at which approvals really differ, or else the part as it is. */
-  private async choose(pause?: Pause): Promise<Choice> {
-    const chosen: Choice = new Map();
-    for (const { ladders } of this.approved) {
+    const rulesAtWork = tryRules(await this.chooseSafely(pause));
+    const rulesOf = new Map<Lesson, string[]>();
+    const suggestions = new Map<string, Suggestion<Past>>();
+    for (const { past, lesson } of this.approved) {
       await pause?.();
-      for (const ladder of ladders) {
-        const rule = rulesOn(ladder).find((each) => this.isEligible(each));
-        if (!rule) continue;
-        const served = chosen.get(rule) ?? [];
-        served.push(ladder);
-        chosen.set(rule, served);
+      const rules = remember(rulesOf, lesson, () => rulesAtWork(lesson));
+      for (const rule of rules) {
+        const suggestion = remember(suggestions, rule, () => ({ rule, evidence: [], alone: 0 }));
+        suggestion.evidence.push(past);
+        if (rules.length === 1) suggestion.alone++;
       }
     }
-    return chosen;
+    return [...suggestions.values()]
+      .filter(({ evidence }) => evidence.length >= MIN_APPROVALS)
+      .sort((one, other) => other.evidence.length - one.evidence.length);
   }
 
-  /** How many of these parts have no narrower rule to fall back on. */
-  private async countStranded(ladders: Ladder[], barred: Set<string>, pause?: Pause): Promise<number> {
-    let stranded = 0;
-    for (const ladder of ladders) {
-      await pause?.();
-      if (!rulesOn(ladder).some((rule) => !barred.has(rule) && this.isEligible(rule))) stranded++;
+  private laddersIn({ call, action, ruling }: Judged): Ladder[] {
+    return laddersOf(call, action, ruling, (exact) => this.candidates.hasPart(exact));
+  }
+
+  /** Narrows the choice until the calls that leaked no longer do, and ends when a check of all finds none. */
+  private async chooseSafely(pause?: Pause): Promise<Choice> {
+    for (let suspects: Lesson[] = []; ; ) {
+      const chosen = await this.candidates.choose(pause);
+      if (suspects.length > 0) suspects = await this.ruleOutLeaks(chosen, suspects, pause);
+      if (suspects.length === 0) suspects = await this.ruleOutLeaks(chosen, this.forbidden, pause);
+      if (suspects.length === 0) return chosen;
     }
-    return stranded;
   }
 
   /** Of the rules that let a forbidden call through together, the one that the fewest approvals need goes. */
-  private async ruleOutLeaks(chosen: Choice, pause?: Pause): Promise<boolean> {
+  private async ruleOutLeaks(chosen: Choice, suspects: Iterable<Lesson>, pause?: Pause): Promise<Lesson[]> {
     const rulesAtWork = tryRules(chosen);
-    let leaked = false;
-    for (const past of this.forbidden) {
+    const leaked: Lesson[] = [];
+    for (const lesson of suspects) {
       await pause?.();
-      const involved = rulesAtWork(past);
+      const involved = rulesAtWork(lesson);
+      if (involved.length === 0) continue;
+      leaked.push(lesson);
       // Where one has just been ruled out, the next round shows whether that was enough.
-      if (involved.length === 0 || !involved.every((rule) => this.isEligible(rule))) continue;
-      const { action, ruling } = judge(past);
-      const barred = new Set([...involved, ...laddersOf(past.call, action, ruling).flatMap(rulesOn)]);
+      if (involved.some((rule) => this.candidates.isRuledOut(rule))) continue;
+      const own = this.laddersIn(judge(lesson)).flatMap(({ exact, rungs }) => [
+        exact,
+        ...rungs().map(({ rule }) => rule),
+      ]);
+      const barred = new Set([...involved, ...own]);
       const costs = [];
       for (const rule of involved)
-        costs.push({ rule, cost: await this.countStranded(chosen.get(rule) ?? [], barred, pause) });
-      const cheapest = costs.reduce((least, each) => (each.cost < least.cost ? each : least));
-      this.eligibility.set(cheapest.rule, false);
-      leaked = true;
+        costs.push({
+          rule,
+          cost: await this.candidates.countStranded(chosen.get(rule) ?? [], barred, pause),
+        });
+      this.candidates.ruleOut(costs.reduce((least, each) => (each.cost < least.cost ? each : least)).rule);
     }
     return leaked;
   }
-}
-
-/** Gives those of the rules by which a call would be allowed, or none if it would not be. */
-function tryRules(rules: Choice): (past: PastCall) => string[] {
-  const policy = { permissions: { allow: [...rules.keys()] } };
-  const rulesFor = changedRules((layers) => [...layers, { kind: "repository", version: 0, policy }]);
-  return (past) => {
-    const { asking, parts } = evaluate(rulesFor(past), past.call, parseAction(past.call), "asking");
-    if (asking !== "allow") return [];
-    return [...new Set(parts.flatMap(({ match }) => (match && rules.has(match.text) ? match.text : [])))];
-  };
 }

@@ -7,7 +7,7 @@ import { conclude } from "./conclude";
 import { judgeAction } from "./judge/action";
 import { normaliseRealPaths } from "./judge/file-use";
 import { marksOfText } from "./judge/guarded";
-import { blankJudgement, type Judgement, type Mark } from "./judge/judgement";
+import { blankJudgement, type Judgement, type Mark, type Recall } from "./judge/judgement";
 import { compileLocalRules } from "./local-rules";
 import { foldPath } from "./path-pattern";
 import { Budget, OverBudget } from "./rule";
@@ -50,7 +50,7 @@ function unjudged(error: unknown, rules: Rules, call: Call, action: Action): Jud
 }
 
 /** What the rules and the mode say of a call. Never throws: whatever cannot be judged needs a person. */
-export function evaluate(rules: Rules, call: Call, action: Action, moment: Moment): Ruling {
+export function evaluate(rules: Rules, call: Call, action: Action, moment: Moment, recall?: Recall): Ruling {
   const parts: Judgement[] = [];
   try {
     // At the gate the agent has yet to apply its own rules, and will.
@@ -62,7 +62,7 @@ export function evaluate(rules: Rules, call: Call, action: Action, moment: Momen
     const guardedPaths = call.facts?.guardedPaths?.map((path) => foldPath(resolvePath(path, place)));
     judgeAction(
       action,
-      { rules, restricting, call, place, realPaths, guardedPaths, budget: new Budget() },
+      { rules, restricting, call, place, realPaths, guardedPaths, budget: new Budget(), recall },
       parts,
     );
     if (local?.incomplete) parts[0]?.marks.push(UNREADABLE_LOCAL_RULES);

@@ -12,11 +12,15 @@ const MAX_WORK = 1_500_000;
 
 /** Bounds the matching done for one call, since long input and many rules multiply. */
 export class Budget {
-  private left = MAX_WORK;
+  spent = 0;
+
+  has(work: number): boolean {
+    return this.spent + work <= MAX_WORK;
+  }
 
   spend(work: number): void {
-    this.left -= work;
-    if (this.left < 0) throw new OverBudget();
+    this.spent += work;
+    if (this.spent > MAX_WORK) throw new OverBudget();
   }
 }
 

@@ -139,6 +139,8 @@ function analyseAfresh(command: string, place: Place, directory: string): Script
     script.unreadable = error instanceof TooComplex ? error.message : UNPARSED;
   }
   if (analysis.setsText) for (const step of analysis.arithmetic) step.unknown ??= HIDDEN_CODE;
+  const { directories, writtenFiles, arithmetic } = analysis;
+  script.affectsOthers = directories.length > 1 || writtenFiles.size > 0 || arithmetic.length > 0;
   return script;
 }
 

@@ -52,6 +52,8 @@ export interface Script {
   inputs: string[];
   /** Why it could not be read to the end. */
   unreadable?: string;
+  /** It changes how a command beside it would be read: by moving, by writing a file, or through arithmetic. */
+  affectsOthers?: boolean;
 }
 
 /** Each step, and each that it runs in turn. */

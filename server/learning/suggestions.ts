@@ -55,8 +55,8 @@ export async function suggest(job: Replay): Promise<Suggestions> {
   const suggester = new Suggester<PastRequest>();
   const used = new Set<string>();
   const counts = await replay(job, new Date(Date.now() - DAYS * DAY_MS), (past) => {
-    for (const { match } of suggester.learn(lightened(past)).parts)
-      if (match?.source === scope.layer) used.add(match.text);
+    for (const { source, text } of suggester.learn(lightened(past)))
+      if (source === scope.layer) used.add(text);
   });
 
   const hasTeams = (await activeTeams(service)).length > 1;

@@ -1,4 +1,4 @@
-import type { Call } from "../../action/action";
+import type { Call, CommandAction } from "../../action/action";
 import type { Place } from "../../action/paths";
 import type { Rules } from "../compile";
 import type { Budget, Rule } from "../rule";
@@ -17,7 +17,11 @@ export interface Context {
   /** Normalised and folded `facts.guardedPaths`. */
   guardedPaths?: string[];
   budget: Budget;
+  recall?: Recall;
 }
+
+/** Gives the judgements of a command's steps, if it knows them. A replay of many calls judges each only once. */
+export type Recall = (action: CommandAction, context: Context) => Judgement[] | undefined;
 
 /** A reason, other than a rule, why only a person may allow a call. */
 export interface Mark {

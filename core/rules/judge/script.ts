@@ -29,7 +29,7 @@ function restrictStep(step: Step, judgement: Judgement, context: Context, deep: 
   return files;
 }
 
-function judgeStep(step: Step, dialect: CommandAction["dialect"], context: Context): Judgement[] {
+export function judgeStep(step: Step, dialect: CommandAction["dialect"], context: Context): Judgement[] {
   const judgement = blankJudgement(step.text, step.span);
   if (step.kind !== "command") {
     const covers = restrictStep(step, judgement, context, false).map((file) => coverFile(file, context));
@@ -128,13 +128,18 @@ export function judgeCommand(
   wholeTool?: Cover,
 ): void {
   const { command, dialect, directory } = action;
-  let script = analyse(command, context.place, directory);
   // On Windows, Codex reports PowerShell under the name Bash.
   const isPosix = dialect === "posix" && !(context.place.windows && context.call.session.agent === "codex");
-  if (!isPosix && !PLAIN_IN_ANY_SHELL.test(command))
-    script = withUnknownStep(script, command, "PowerShell's syntax is not read.");
-  judgeScript(command, script, dialect, context, parts);
-  if (script.unreadable || parts.every((part) => part.cover?.by === "rule")) return;
+  const recalled = isPosix && context.recall?.(action, context);
+  if (recalled) parts.push(...recalled);
+  else {
+    let script = analyse(command, context.place, directory);
+    if (!isPosix && !PLAIN_IN_ANY_SHELL.test(command))
+      script = withUnknownStep(script, command, "PowerShell's syntax is not read.");
+    judgeScript(command, script, dialect, context, parts);
+    if (script.unreadable) return;
+  }
+  if (parts.every((part) => part.cover?.by === "rule")) return;
   const cover = wholeTool ?? coverBy(exactRule(command.trim(), dialect, context));
   if (cover) for (const part of parts) if (part.cover?.by !== "rule") part.cover = cover;
 }
