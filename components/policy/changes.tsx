@@ -6,9 +6,9 @@ import { editable } from "./draft";
 const comparable = (text: string) => markHidden(editable(text)).replace(/([^\n])$/, "$1\n");
 
 export function Changes({ label, before, after }: { label: string; before: string; after: string }) {
-  const lines = diffLines(comparable(before), comparable(after));
+  const lines = [...diffLines(comparable(before), comparable(after))];
   if (lines.every(({ kind }) => kind === "context")) return <p className="text-muted">No line differs.</p>;
-  const folded = foldUnchanged(lines);
+  const folded = [...foldUnchanged(lines)];
   return (
     <figure
       aria-label={label}

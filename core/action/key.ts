@@ -40,8 +40,11 @@ function normalise({ tool, input }: Call, action: Action): unknown {
 }
 
 /** Equal for two reports of one call, however each route spells it. As long as the input, so hash it to store it. */
-export const actionKey = (call: Call, action: Action): string =>
-  canonical([action.kind, normalise(call, action)]);
+export function actionKey(call: Call, action: Action): string {
+  // The keys of an edit's many lines are our own, and already in one order.
+  const write = action.kind === "edit" ? JSON.stringify : canonical;
+  return write([action.kind, normalise(call, action)]);
+}
 
 function grantSubjects(call: Call, action: Action): unknown[] {
   const withTarget = (path: string) => [path, call.facts?.realPaths?.[path]];

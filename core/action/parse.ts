@@ -1,3 +1,4 @@
+import { MAX_NAME_LENGTH } from "../limits";
 import type { Action, Call } from "./action";
 import { familyOf, type KnownTool } from "./families";
 import { placeOf } from "./paths";
@@ -10,9 +11,15 @@ import { MalformedInput, optionalText, type ToolParser } from "./tools/input";
 import { parsePermissionRequest } from "./tools/permission";
 import { parseGlob, parseGrep, readerOf } from "./tools/read";
 
+function optionalName(value: unknown, field: string): string | undefined {
+  const name = optionalText(value);
+  if (name && name.length > MAX_NAME_LENGTH) throw new MalformedInput(`${field} must be a name`);
+  return name;
+}
+
 const parseSubagent: ToolParser = ({ input }) => ({
   kind: "other",
-  subject: optionalText(input.subagent_type) ?? "general-purpose",
+  subject: optionalName(input.subagent_type, "subagent_type") ?? "general-purpose",
 });
 
 const PARSERS: Record<KnownTool, ToolParser> = {
@@ -42,7 +49,7 @@ const PARSERS: Record<KnownTool, ToolParser> = {
   ExitPlanMode: parsePlan,
   Agent: parseSubagent,
   Task: parseSubagent,
-  Skill: ({ input }) => ({ kind: "other", subject: optionalText(input.skill)?.replace(/^\//, "") }),
+  Skill: ({ input }) => ({ kind: "other", subject: optionalName(input.skill, "skill")?.replace(/^\//, "") }),
 };
 
 function parseUnlisted({ tool, input }: Call): Action {

@@ -1,6 +1,9 @@
 import type { FileChange, Hunk } from "./action";
 
-const HEADER = /^\*\*\* (Add|Update|Delete) File: (.+)$/s;
+const HEADER = /^[\s\u0085]*\*\*\* (Add|Update|Delete) File: (.+)$/s;
+/** A larger patch is not read, and so needs a person. */
+const MAX_LINES = 100_000;
+const MAX_FILES = 5000;
 const MOVE = "*** Move to: ";
 const LINE_KINDS: Record<string, Hunk["lines"][number]["kind"]> = {
   " ": "context",
@@ -43,18 +46,20 @@ function addLine(change: FileChange, line: string): boolean {
 
 /** Reads Codex's patch format, with paths as written. Undefined if the text is not such a patch. */
 export function parsePatch(text: string): FileChange[] | undefined {
-  const lines = text.trim().split(/\r?\n/);
+  const lines = text.trim().split("\n", MAX_LINES + 1);
+  if (lines.length > MAX_LINES) return undefined;
   if (lines.shift()?.trim() !== "*** Begin Patch" || lines.pop()?.trim() !== "*** End Patch")
     return undefined;
   const changes: FileChange[] = [];
-  for (const line of lines) {
+  for (const ended of lines) {
+    const line = ended.endsWith("\r") ? ended.slice(0, -1) : ended;
     // Codex takes an indented header in some places, so one is never passed over as a line of context.
-    const [, verb, path] = HEADER.exec(line.replace(/^[\s\u0085]+/, "").trimEnd()) ?? [];
+    const [, verb, path] = HEADER.exec(line.trimEnd()) ?? [];
     const current = changes.at(-1);
     if (verb && path) changes.push(startChange(verb, path));
     else if (!current || !addLine(current, line)) return undefined;
   }
-  return changes.length > 0 ? changes : undefined;
+  return changes.length > 0 && changes.length <= MAX_FILES ? changes : undefined;
 }
 
 const SHELL_OPENING = /^(?:cd +(\w[\w./-]*|\/[\w./-]*) *&& *)?apply_?patch +<< *(['"]?)(\w+)\2 *\n/;

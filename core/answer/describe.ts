@@ -1,5 +1,6 @@
 import { fieldsOf } from "../action/tools/input";
 import { fieldsBlock } from "../card/fields";
+import { joinLines } from "../card/lines";
 import type { JsonObject } from "../wire/text";
 
 /** What a reviewer's answer added to the input, as an outline. */
@@ -12,7 +13,5 @@ export function describeAnswer(updatedInput: JsonObject): string {
       .join("\n");
   }
   const said = fieldsOf(content ?? { ...fieldsOf(permissions), scope, strictAutoReview });
-  return fieldsBlock("Answer", said)
-    .lines.map(({ text }) => text)
-    .join("\n");
+  return joinLines(fieldsBlock("Answer", said).lines);
 }

@@ -1,40 +1,79 @@
 import { diffArrays } from "diff";
 import type { Line } from "./card";
+import { lazily, replaceRuns, splitLines } from "./lines";
 import { plural } from "./plural";
 
 const CONTEXT_LINES = 3;
-// Comparing takes lines × differences steps. Past this many, the old text is shown removed and the new added.
+// Comparing takes lines × differences steps. Past these limits, the old text is shown removed and the new added.
 const MAX_STEPS = 5_000_000;
 const MAX_DIFFERENCES = 1000;
+const MAX_COMPARED_LENGTH = 2_000_000;
 
-/** With their endings, so that a change of ending alone is a change. */
-const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
-
-function compare(before: string[], after: string[]) {
-  const maxEditLength = Math.min(MAX_DIFFERENCES, Math.ceil(MAX_STEPS / (before.length + after.length + 1)));
-  return (
-    diffArrays(before, after, { maxEditLength }) ?? [
-      { value: before, removed: true, added: false },
-      { value: after, removed: false, added: true },
-    ]
-  );
+/** Whole lines. */
+interface Stretch {
+  kind: "add" | "remove" | "context";
+  text: string;
 }
 
-/** Every line of both texts. Removed lines have their old numbers, the others their new ones. */
-export function diffLines(before: string, after: string, { numbered = true } = {}): Line[] {
-  const lines: Line[] = [];
-  let oldNumber = 0;
-  let newNumber = 0;
-  for (const { value, added, removed } of compare(splitLines(before), splitLines(after))) {
-    const kind = added ? "add" : removed ? "remove" : "context";
-    for (const line of value) {
-      if (!added) oldNumber++;
-      if (!removed) newNumber++;
-      const number = removed ? oldNumber : newNumber;
-      lines.push({ kind, text: line.replace(/\r?\n$/, ""), number: numbered ? number : undefined });
+/** With their endings, so that a change of ending alone is a change. */
+const endedLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+
+function compare(before: string, after: string, maxDifferences: number): Stretch[] {
+  const wholesale: Stretch[] = [
+    { kind: "remove", text: before },
+    { kind: "add", text: after },
+  ];
+  if (!before || !after || before.length + after.length > MAX_COMPARED_LENGTH) return wholesale;
+  const [old, current] = [endedLines(before), endedLines(after)];
+  const maxEditLength = Math.ceil(Math.min(maxDifferences, MAX_STEPS / (old.length + current.length)));
+  const stretches = diffArrays(old, current, { maxEditLength })?.map(
+    ({ value, added, removed }): Stretch => ({
+      kind: added ? "add" : removed ? "remove" : "context",
+      text: value.join(""),
+    }),
+  );
+  return stretches ?? wholesale;
+}
+
+/** How much the two have in common at their beginning and at their end, in whole lines. */
+function sharedEnds(before: string, after: string): [head: number, tail: number] {
+  const shortest = Math.min(before.length, after.length);
+  let head = 0;
+  for (let index = 0; index < shortest && before[index] === after[index]; index++)
+    if (before[index] === "\n") head = index + 1;
+  let tail = 0;
+  for (let back = 1; back <= shortest - head && before.at(-back) === after.at(-back); back++)
+    if (before.at(-back) === "\n") tail = back - 1;
+  return [head, tail];
+}
+
+/**
+ * Every line of both texts. Removed lines have their old numbers, the others their new ones.
+ * `among` is how many such comparisons share the work that one may take.
+ */
+export function diffLines(
+  before: string,
+  after: string,
+  { numbered = true, among = 1 } = {},
+): Iterable<Line> {
+  const [head, tail] = sharedEnds(before, after);
+  const middleOf = (text: string) => text.slice(head, text.length - tail);
+  const stretches: Stretch[] = [
+    { kind: "context", text: before.slice(0, head) },
+    ...compare(middleOf(before), middleOf(after), MAX_DIFFERENCES / Math.sqrt(among)),
+    { kind: "context", text: before.slice(before.length - tail) },
+  ];
+  return lazily(function* () {
+    let oldNumber = 0;
+    let newNumber = 0;
+    for (const { kind, text: whole } of stretches.filter(({ text }) => text)) {
+      for (const text of splitLines(whole.replaceAll("\r\n", "\n").replace(/\n$/, ""))) {
+        if (kind !== "add") oldNumber++;
+        if (kind !== "remove") newNumber++;
+        yield { kind, text, number: numbered ? (kind === "remove" ? oldNumber : newNumber) : undefined };
+      }
     }
-  }
-  return lines;
+  });
 }
 
 /** Changes that look like none, because only the ends of lines differ. */
@@ -46,34 +85,21 @@ export function endingsNote(before: string, after: string): string | undefined {
   return `${after.endsWith("\n") ? "Adds" : "Removes"} the final line break`;
 }
 
-/** Replaces each run of lines that `belong` with whatever `replace` makes of it. */
-export function replaceRuns(
-  lines: Line[],
-  belong: (line: Line, first: Line) => boolean,
-  replace: (run: Line[], start: number) => Line[],
-): Line[] {
-  const result: Line[] = [];
-  for (let start = 0, first = lines[0]; first; first = lines[start]) {
-    let end = start;
-    while (end < lines.length && belong(lines[end] as Line, first)) end++;
-    for (const line of end > start ? replace(lines.slice(start, end), start) : [first]) result.push(line);
-    start = Math.max(end, start + 1);
-  }
-  return result;
-}
+/** Lines without a number come from the tool input itself, and all of that is shown. */
+export const mayBeFolded = ({ kind, number }: Line): boolean => kind === "context" && number !== undefined;
 
 /** Keeps a few unchanged lines around each change, and says how many others there are. */
-export const foldUnchanged = (lines: Line[]): Line[] =>
+export const foldUnchanged = (all: Iterable<Line>, onFold = () => {}): Iterable<Line> =>
   replaceRuns(
-    lines,
-    // Lines without a number come from the tool input itself, and all of that is shown.
-    ({ kind, number }) => kind === "context" && number !== undefined,
-    (run, start) => {
-      const head = start === 0 ? [] : run.slice(0, CONTEXT_LINES);
-      const tail = start + run.length === lines.length ? [] : run.slice(-CONTEXT_LINES);
-      const folded = run.length - head.length - tail.length;
-      return folded < 2
-        ? run
-        : [...head, { kind: "remark", text: plural(folded, "unchanged line") }, ...tail];
+    all,
+    mayBeFolded,
+    ({ lines, length, opens, closes }) => {
+      const head = opens ? [] : lines.slice(0, CONTEXT_LINES);
+      const tail = closes ? [] : lines.slice(-CONTEXT_LINES);
+      const folded = length - head.length - tail.length;
+      if (folded < 2) return lines;
+      onFold();
+      return [...head, { kind: "remark", text: plural(folded, "unchanged line") }, ...tail];
     },
+    CONTEXT_LINES + 1,
   );

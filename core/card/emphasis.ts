@@ -1,5 +1,5 @@
 import type { Line, Token } from "./card";
-import { replaceRuns } from "./diff";
+import { replaceRuns } from "./lines";
 
 const WORD = /⟦[^⟧]*⟧|[\p{L}\p{M}\p{N}_]+|./gsu;
 
@@ -33,11 +33,11 @@ function emphasiseAgainst(line: Line, other: Line): Line {
 }
 
 /** Where lines are replaced one for one, points out the words that differ. */
-export const emphasiseChanges = (lines: Line[]): Line[] =>
-  replaceRuns(
+export const emphasiseChanges = (lines: Iterable<Line>): Line[] => [
+  ...replaceRuns(
     lines,
     ({ kind }) => kind === "add" || kind === "remove",
-    (run) => {
+    ({ lines: run }) => {
       const half = run.length / 2;
       const paired =
         run.length % 2 === 0 && run.every(({ kind }, index) => kind === (index < half ? "remove" : "add"));
@@ -45,4 +45,5 @@ export const emphasiseChanges = (lines: Line[]): Line[] =>
         ? run.map((line, index) => emphasiseAgainst(line, run[(index + half) % run.length] ?? line))
         : run;
     },
-  );
+  ),
+];

@@ -8,7 +8,10 @@ const session = { agent: "claude", cwd: "/work" };
 
 function blocksOf(tool, input, facts = undefined) {
   const call = { tool, input, session, facts };
-  return allBlocks(layOut(parseAction(call), call), call);
+  return allBlocks(layOut(parseAction(call), call), call).map((block) => ({
+    ...block,
+    lines: [...block.lines],
+  }));
 }
 
 const signs = { add: "+", remove: "-", context: " ", remark: "#" };
@@ -108,9 +111,11 @@ describe("edits", () => {
     const without = (lines, kind) => lines.filter((line) => line.kind !== kind).map(({ text }) => text);
     const changed = (lines) => lines.filter(({ kind }) => kind === "add" || kind === "remove");
     const property = fc.property(file, file, (before, after) => {
-      const lines = diffLines(...[before, after].map((texts) => texts.map((text) => `${text}\n`).join("")));
+      const lines = [
+        ...diffLines(...[before, after].map((texts) => texts.map((text) => `${text}\n`).join(""))),
+      ];
       expect([without(lines, "add"), without(lines, "remove")]).toEqual([before, after]);
-      expect(changed(foldUnchanged(lines))).toEqual(changed(lines));
+      expect(changed([...foldUnchanged(lines)])).toEqual(changed(lines));
     });
     fc.assert(property, { seed: 1 });
   });

@@ -1,5 +1,4 @@
 import type { Action, Call } from "../action/action";
-import type { Block } from "./card";
 import { fieldsBlock, remainder } from "./fields";
 import { layOutCommand } from "./kinds/command";
 import { layOutEdit } from "./kinds/edit";
@@ -13,6 +12,7 @@ import { layOutQuestion } from "./kinds/question";
 import { layOutRead } from "./kinds/read";
 import { layOutTerminalInput } from "./kinds/terminal-input";
 import type { LayOut, Layout } from "./layout";
+import type { LazyBlock } from "./lines";
 
 /** A new kind of card is one file in `kinds/` and one line here. */
 const kinds: { [Kind in Action["kind"]]: LayOut<Kind> } = {
@@ -33,7 +33,7 @@ export const layOut = (action: Action, call: Call): Layout =>
   (kinds[action.kind] as LayOut<Action["kind"]>)(action, call);
 
 /** The layout's own blocks, and then every part of the input that they leave out. */
-export function allBlocks(layout: Layout, { input }: Call): Block[] {
+export function allBlocks(layout: Layout, { input }: Call): LazyBlock[] {
   const rest = layout.shows === "everything" ? undefined : remainder(input, layout.shows);
   return rest ? [...layout.blocks(), fieldsBlock("Other input", rest)] : layout.blocks();
 }

@@ -1,5 +1,6 @@
 import type { Action, Call } from "../action/action";
 import type { Block, Line } from "./card";
+import { type LazyBlock, lazily, splitLines } from "./lines";
 
 /** Which of an input's values a layout shows: each leaf names the type that it shows there. */
 export type Shape = "string" | "boolean" | [Shape] | { [key: string]: Shape };
@@ -9,7 +10,7 @@ export interface Layout {
   title: string;
   gist: string;
   /** Made on demand, since a list of requests needs none. */
-  blocks(): Block[];
+  blocks(): LazyBlock[];
   claim?: string;
   /** Whatever else the input holds is listed after the blocks. */
   shows: Shape | "everything";
@@ -21,15 +22,16 @@ export type LayOut<Kind extends Action["kind"]> = (
 ) => Layout;
 
 /** Numbered when there are several, so that a wrapped line cannot pass for two. */
-export function linesOf(text: string): Line[] {
-  const lines = text.split("\n");
-  return lines.length === 1 ? [{ text }] : lines.map((text, index) => ({ text, number: index + 1 }));
-}
+export const linesOf = (whole: string, numbered = whole.includes("\n")): Iterable<Line> =>
+  lazily(function* () {
+    let number = 0;
+    for (const text of splitLines(whole)) yield numbered ? { text, number: ++number } : { text };
+  });
 
 /** No block at all where there is no text. */
-export function textBlock(look: Block["look"], label: string | undefined, text: string | undefined): Block[] {
-  if (!text) return [];
-  return [
-    { look, label, lines: look === "code" ? linesOf(text) : text.split("\n").map((text) => ({ text })) },
-  ];
-}
+export const textBlock = (
+  look: Block["look"],
+  label: string | undefined,
+  text: string | undefined,
+): LazyBlock[] =>
+  text ? [{ look, label, lines: look === "code" ? linesOf(text) : linesOf(text, false) }] : [];

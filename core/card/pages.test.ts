@@ -9,7 +9,7 @@ test.each([
   ["one long line", "x😀⟦U+0000⟧".repeat(100_000)],
   ["many short lines", Array.from({ length: 50_000 }, (_, index) => index).join("\n")],
 ])("the pages of %s hold all of it, with no mark or character split", (_name, text) => {
-  const pages = pagesOf(code(text));
+  const pages = [...pagesOf(code(text))];
   const texts = textsOf(pages.flat());
   expect(pages.length).toBeGreaterThan(1);
   expect(texts.join("")).toBe(text.replaceAll("\n", ""));

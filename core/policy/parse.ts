@@ -1,8 +1,9 @@
+import { stringify } from "yaml";
 import type { z } from "zod";
 import { readRules } from "../rules/read-rules";
 import { isJsonObject } from "../wire/text";
 import { type KeyPath, type PolicyDocument, readDocument } from "./document";
-import { MAX_POLICY_LENGTH, Policy } from "./schema";
+import { MAX_POLICY_LENGTH, MAX_RULES, Policy } from "./schema";
 
 export interface PolicyError {
   line?: number;
@@ -29,11 +30,14 @@ const faultsOf = (issue: z.core.$ZodIssue): Fault[] =>
     ? issue.keys.map((key) => ({ path: [...issue.path, key], message: "unknown key" }))
     : [issue];
 
+function faultsOfRules(policy: Policy): Fault[] {
+  const { rules, faults } = readRules(policy);
+  return rules.length > MAX_RULES ? [{ path: [], message: `more than ${MAX_RULES} rules` }] : faults;
+}
+
 function check(value: unknown, document?: PolicyDocument): PolicyResult {
   const parsed = Policy.safeParse(value);
-  const faults: Fault[] = parsed.success
-    ? readRules(parsed.data).faults
-    : parsed.error.issues.flatMap(faultsOf);
+  const faults: Fault[] = parsed.success ? faultsOfRules(parsed.data) : parsed.error.issues.flatMap(faultsOf);
   if (parsed.success && faults.length === 0) return { ok: true, policy: parsed.data };
   const errors = faults.slice(0, MAX_ERRORS).map(({ path, innerLine, message }) => ({
     line: document?.lineOf(path, innerLine),
@@ -45,6 +49,12 @@ function check(value: unknown, document?: PolicyDocument): PolicyResult {
 
 /** Checks a policy that is already a value, and every rule in it. */
 export const checkPolicy = (value: unknown): PolicyResult => check(value);
+
+/** A policy that is a value, checked and as YAML. */
+export function writePolicy(value: unknown): { text: string } | { errors: PolicyError[] } {
+  const checked = check(value);
+  return checked.ok ? { text: stringify(checked.policy, { lineWidth: 0 }) } : checked;
+}
 
 /** In YAML a key with nothing under it, such as `allow:` above commented-out rules, is null. It says nothing. */
 function withoutEmptyKeys(value: unknown, depth = 2): unknown {

@@ -4,6 +4,7 @@ import { Name, Path } from "../wire/text";
 import { APPROVAL_POLICIES, GUARDIAN_MODES, MODES, SANDBOX_MODES } from "./choices";
 
 export const MAX_POLICY_LENGTH = 1024 * 1024;
+export const MAX_RULES = 20_000;
 export const MAX_RULE_LENGTH = 4096;
 
 export const Mode = z.enum(MODES);

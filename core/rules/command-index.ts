@@ -13,7 +13,8 @@ interface Node {
   below: CommandRule[];
 }
 
-const MAX_BRANCHES = 64;
+/** For one rule, whose alternatives multiply from word to word. */
+const MAX_NODES = 64;
 const MAX_LEVELS = 16;
 
 /** The whole words that any matching command starts with. Spaces inside a word separate too. */
@@ -66,9 +67,11 @@ export class CommandIndex {
     const passed = [this.root];
     let nodes = [this.root];
     for (const choices of leadingWords(rule.target).slice(0, MAX_LEVELS)) {
-      if (nodes.length > 1 && nodes.length * choices.length > MAX_BRANCHES) break;
-      nodes = nodes.flatMap((node) => [...new Set(choices)].map((word) => childOf(node, word)));
-      passed.push(...nodes);
+      if (nodes.length > 1 && passed.length + nodes.length * choices.length > MAX_NODES) break;
+      const start = passed.length;
+      for (const word of choices.length > 1 ? new Set(choices) : choices)
+        for (const node of nodes) passed.push(childOf(node, word));
+      nodes = passed.slice(start);
     }
     for (const node of nodes) node.rules.push(rule);
     for (const node of passed) if (rule.review || node.below.length === 0) node.below.push(rule);

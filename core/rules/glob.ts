@@ -1,17 +1,21 @@
-/** One character of a file name: itself, any run (`*`), or a test (`?`, `[a-z]`). */
-type Token = string | typeof STAR | ((character: string) => boolean);
+interface CharacterClass {
+  negated: boolean;
+  ranges: [low: string, high: string][];
+}
+
+/** One character of a file name: itself, any run (`*`), or a class (`?`, `[a-z]`). All JSON, to pass between threads. */
+type Token = string | typeof STAR | CharacterClass;
 
 /** One name of a path: exact, or with wildcards. */
 export type NameGlob = string | Token[];
 
-const STAR = Symbol("*");
-const anyCharacter = () => true;
+const STAR = null;
+const ANY_CHARACTER: CharacterClass = { negated: true, ranges: [] };
 
 function characterClass(members: string): Token {
   const negated = /^[!^]/.test(members);
   const ranges = [...members.slice(negated ? 1 : 0).matchAll(/(.)(?:-(.))?/gs)];
-  return (character) =>
-    ranges.some(([, low = "", high = low]) => character >= low && character <= high) !== negated;
+  return { negated, ranges: ranges.map(([, low = "", high = low]) => [low, high]) };
 }
 
 export function parseNameGlob(text: string): NameGlob {
@@ -19,7 +23,7 @@ export function parseNameGlob(text: string): NameGlob {
   const tokens = [...text.matchAll(/\\(.)|\[([!^]?\]?[^\]]{0,64})\]|\*+|./gs)].map(
     ([token, escaped, members]) => {
       if (members) return characterClass(members);
-      return escaped ?? (token.startsWith("*") ? STAR : token === "?" ? anyCharacter : token);
+      return escaped ?? (token.startsWith("*") ? STAR : token === "?" ? ANY_CHARACTER : token);
     },
   );
   return tokens.every((token) => typeof token === "string") ? tokens.join("") : tokens;
@@ -53,7 +57,9 @@ export function matchesSequence<Part>(
 
 const isStar = (token: Token) => token === STAR;
 const acceptsCharacter = (token: Token, character: string) =>
-  typeof token === "function" ? token(character) : token === character;
+  typeof token === "string" || token === STAR
+    ? token === character
+    : token.ranges.some(([low, high]) => character >= low && character <= high) !== token.negated;
 
 export const matchesName = (glob: NameGlob, name: string): boolean =>
   typeof glob === "string" ? glob === name : matchesSequence(glob, name, isStar, acceptsCharacter);

@@ -1,7 +1,8 @@
 import { isWithin, type Place, UNKNOWN_HOME } from "../action/paths";
 import { matchesName, matchesSequence, mayOverlap, type NameGlob, parseNameGlob } from "./glob";
 
-const ANY_DEPTH = Symbol("**");
+/** `**` */
+const ANY_DEPTH = null;
 /** Where the agent reported no home folder, a deny or ask rule takes any of these for it. */
 const LIKELY_HOME = /^\/root\b|^(?:\/[a-z])?\/(?:home|users)\/[^/]+/i;
 type Segment = NameGlob | typeof ANY_DEPTH;

@@ -22,13 +22,25 @@ export interface WrittenRule extends Located {
 export interface WrittenRules {
   rules: WrittenRule[];
   /** From `host_executable`: the paths that count as each program. */
-  executables: Map<string, string[]>;
+  executables: [name: string, paths: string[]][];
   faults: (Located & { message: string })[];
 }
 
-/** Every rule of a policy, in both syntaxes, and whatever is wrong with them. */
+const alreadyRead = new WeakMap<Policy, WrittenRules>();
+
+/** For a policy whose rules were read on another thread. */
+export const rememberRules = (policy: Policy, written: WrittenRules): void =>
+  void alreadyRead.set(policy, written);
+
+/** Every rule of a policy, in both syntaxes, and whatever is wrong with them. Neither may be changed afterwards. */
 export function readRules(policy: Policy): WrittenRules {
-  const written: WrittenRules = { rules: [], executables: new Map(), faults: [] };
+  const written = alreadyRead.get(policy) ?? readAfresh(policy);
+  rememberRules(policy, written);
+  return written;
+}
+
+function readAfresh(policy: Policy): WrittenRules {
+  const written: WrittenRules = { rules: [], executables: [], faults: [] };
 
   function attempt(path: KeyPath, read: () => void): void {
     try {
@@ -58,7 +70,7 @@ export function readRules(policy: Policy): WrittenRules {
   attempt(["execpolicy"], () => {
     if (!policy.execpolicy) return;
     const { rules, executables } = loadExecpolicy(policy.execpolicy);
-    written.executables = executables;
+    written.executables = [...executables];
     for (const { line, ...rule } of rules)
       written.rules.push({ ...rule, path: ["execpolicy"], innerLine: line });
   });

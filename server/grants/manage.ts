@@ -4,7 +4,6 @@ import { Problem } from "@/core/problem";
 import type { Person } from "@/core/wire/principal";
 import type { GrantSummary } from "@/core/wire/sessions";
 import { record } from "@/server/audit/record";
-import { examine } from "@/server/inbox/examine";
 import { summaryOf } from "@/server/inbox/summary";
 import { loadRecords } from "@/server/requests/sql/load-requests";
 import type { Service } from "@/server/service";
@@ -33,9 +32,9 @@ export async function grantsOf(
     service,
     grants.flatMap(({ requestId }) => requestId ?? []),
   );
+  const summaries = await Promise.all(requests.map(summaryOf));
   return grants.map(({ id, requestId, grantedBy, expiresAt }) => {
-    const request = requests.find((request) => request.id === requestId);
-    const covers = request ? summaryOf(examine(request)).gist : "Edits inside the project";
+    const covers = summaries.find((request) => request.id === requestId)?.gist ?? "Edits inside the project";
     return { id, covers, grantedBy, expiresAt: expiresAt.toISOString() };
   });
 }

@@ -5,7 +5,6 @@ import type { GuardianDenial } from "@/core/wire/guardian";
 import type { Person } from "@/core/wire/principal";
 import { record } from "@/server/audit/record";
 import { overrideKey } from "@/server/grants/grant";
-import { examine } from "@/server/inbox/examine";
 import { summaryOf } from "@/server/inbox/summary";
 import { findRequest } from "@/server/requests/find";
 import { judge } from "@/server/requests/judge";
@@ -23,12 +22,12 @@ export async function listDenials(service: Service, person: Person): Promise<Gua
     take: LISTED,
   });
   const overrides = new Map(reviews.map(({ requestId, overriddenBy }) => [requestId, overriddenBy]));
-  return (await loadRecords(service, [...overrides.keys()]))
-    .filter(({ progress }) => progress.decidedBy?.stage === "guardian")
-    .map((denied) => ({
-      request: summaryOf(examine(denied)),
-      overriddenBy: overrides.get(denied.id) ?? undefined,
-    }));
+  const records = await loadRecords(service, [...overrides.keys()]);
+  const denied = records.filter(({ progress }) => progress.decidedBy?.stage === "guardian");
+  return (await Promise.all(denied.map(summaryOf))).map((request) => ({
+    request,
+    overriddenBy: overrides.get(request.id) ?? undefined,
+  }));
 }
 
 /** The denial stands, but the same action from that session passes once. */

@@ -1,4 +1,3 @@
-import { parseAction } from "@/core/action/parse";
 import { Problem } from "@/core/problem";
 import type { GuardianState } from "@/core/wire/guardian";
 import { Step } from "@/core/wire/request";
@@ -34,7 +33,6 @@ async function tryConnection(service: Service): Promise<Step> {
   };
   const sample = {
     call,
-    action: parseAction(call),
     leavesSandbox: false,
     instructions: "",
     userPrompts: ["Run the tests."],

@@ -19,14 +19,13 @@ const unasked = (verdict: Step["verdict"], detail: string): Step => ({
 export async function opinionOn(
   service: Service,
   record: RequestRecord,
-  { action, ruling, rules }: Judgement,
+  { ruling, rules }: Judgement,
   signal: AbortSignal,
 ): Promise<Step> {
   const model = guardianModel(service);
   if (!model) return unasked("failed", NOT_CONFIGURED);
   const about = {
     call: record.submission,
-    action,
     leavesSandbox: ruling.leavesSandbox,
     instructions: rules.settings.guardian.instructions,
   };

@@ -1,17 +1,18 @@
 import type { Card } from "@/core/card/card";
 import { MAX_PATH_LENGTH } from "@/core/limits";
 import type { RequestRecord } from "@/core/request/record";
+import { offload } from "@/server/offload/offload";
 import { judge } from "@/server/requests/judge";
 import { offersOf } from "@/server/requests/offers";
 import { reviewsOf } from "@/server/reviews/standing";
 import { showableLine } from "@/server/secrets/mask";
 import type { Service } from "@/server/service";
 import { recentActivity } from "@/server/sessions/timeline";
-import { contentOf, type View } from "./content";
+import type { View } from "./content";
 import { describeCall } from "./describe-call";
-import { examine } from "./examine";
+import { SENTENCE_LENGTH } from "./examine";
 import { partsOf, reasonsOf } from "./explain";
-import { SENTENCE_LENGTH, summaryOf } from "./summary";
+import { storedOf, summaryUnder } from "./summary";
 
 const RUN_PATH_LENGTH = 80;
 
@@ -37,26 +38,22 @@ function runOf({ submission: { facts } }: RequestRecord): Card["run"] {
 
 export async function cardOf(service: Service, record: RequestRecord, view: View = {}): Promise<Card> {
   // Today's rules say nothing about why an old request ended as it did.
-  const [judgement, activity, reviews] = await Promise.all([
+  const [judgement, { heading, content, warnings, claim }, activity, reviews] = await Promise.all([
     record.status === "pending" ? judge(service, record) : undefined,
+    offload("face", storedOf(record), view),
     recentActivity(service, record),
     reviewsOf(service, record),
   ]);
-  const examined = examine(record);
-  const summary = summaryOf(examined);
-  const content = contentOf(examined, view);
+  const summary = summaryUnder(heading, record);
   const prompt = activity.prompts.at(-1);
   const showsEverything = content.page === content.pageCount && content.secrets === "none";
   return {
     ...summary,
     ...partsOf(judgement),
     content,
-    warnings: examined.warnings.map(({ severity, text }) => ({
-      severity,
-      text: showableLine(text, SENTENCE_LENGTH),
-    })),
+    warnings,
     reasons: reasonsOf(record),
-    claim: showableLine(examined.claim, SENTENCE_LENGTH) || undefined,
+    claim,
     run: runOf(record),
     prompt: prompt && showableLine(prompt, SENTENCE_LENGTH),
     recentCalls: activity.calls.map((call) => describeCall(call, record.submission.session)),

@@ -1,16 +1,16 @@
-import type { Block, Content } from "@/core/card/card";
+import type { Block, Content, Line } from "@/core/card/card";
 import { foldUnchanged } from "@/core/card/diff";
 import { emphasiseChanges } from "@/core/card/emphasis";
 import { allBlocks } from "@/core/card/lay-out";
 import { textBlock } from "@/core/card/layout";
+import { countLines, joinLines, type LazyBlock, splitLines } from "@/core/card/lines";
 import { openingOf, pagesOf, previewOf } from "@/core/card/pages";
 import { Problem } from "@/core/problem";
 import { couldRun } from "@/server/secrets/could-run";
 import { findSecrets } from "@/server/secrets/find";
 import { showable, showableLine } from "@/server/secrets/mask";
-import type { Examined } from "./examine";
+import { type Examined, SENTENCE_LENGTH } from "./examine";
 import { highlight } from "./highlight";
-import { SENTENCE_LENGTH } from "./summary";
 
 const MAX_CAPTION_LENGTH = 10_000;
 
@@ -23,68 +23,85 @@ export interface View {
 
 const caption = (text: string | undefined) => text && showableLine(text, MAX_CAPTION_LENGTH);
 
+/** What came up while the lines were gone through. */
+interface Noticed {
+  folds?: boolean;
+  masks?: boolean;
+  masksCode?: boolean;
+}
+
+function* withTexts(lines: Iterable<Line>, joined: string): Generator<Line> {
+  const texts = splitLines(joined);
+  for (const line of lines) {
+    const text = texts.next().value ?? "";
+    yield text === line.text ? line : { ...line, text };
+  }
+  if (joined && !texts.next().done) throw new Error("Bug: a line of a card holds a line break.");
+}
+
 /** A block's lines are searched together, since a private key spans many. */
-function makeShowable(block: Block, { reveal, unfold }: View) {
-  const text = block.lines.map((line) => line.text).join("\n");
+function* showableLines(block: LazyBlock, { reveal, unfold }: View, noticed: Noticed): Generator<Line> {
+  const text = joinLines(block.lines);
   const secrets = reveal ? [] : findSecrets(text);
-  const texts = showable(text, secrets).split("\n");
-  if (texts.length > Math.max(1, block.lines.length))
-    throw new Error("Bug: a line of a card holds a line break.");
-  const all = block.lines.map((line, index) => ({ ...line, text: texts[index] ?? "" }));
-  const lines = unfold ? all : foldUnchanged(all);
-  const masks = secrets.length > 0 && lines.some((line) => line.text.includes("⟦secret⟧"));
-  return {
-    block: { ...block, label: caption(block.label), note: caption(block.note), lines },
-    folds: lines.length < all.length,
-    masks,
-    masksCode: masks && block.runs === true && couldRun(text, secrets),
+  const all = withTexts(block.lines, showable(text, secrets));
+  const onFold = () => {
+    noticed.folds = true;
   };
+  let masks = false;
+  for (const line of unfold ? all : foldUnchanged(all, onFold)) {
+    masks ||= secrets.length > 0 && line.text.includes("⟦secret⟧");
+    yield line;
+  }
+  noticed.masks ||= masks;
+  noticed.masksCode ||= masks && block.runs === true && couldRun(text, secrets);
 }
 
-function blocksOf({ layout, claim, record: { submission } }: Examined): Block[] {
-  return [
-    ...allBlocks(layout, submission),
-    ...(claim.length > SENTENCE_LENGTH ? textBlock("prose", "The agent's claim, in full", claim) : []),
-  ];
-}
+const withLines = (block: LazyBlock, lines: Iterable<Line>): LazyBlock => ({
+  ...block,
+  label: caption(block.label),
+  note: caption(block.note),
+  lines,
+});
 
-function describe(made: ReturnType<typeof makeShowable>[], examined: Examined, { reveal }: View) {
-  const masks = made.some(({ masks }) => masks);
-  const mustReveal = masks && (examined.runsUnseenCode || made.some(({ masksCode }) => masksCode));
-  const secrets: Content["secrets"] = mustReveal ? "must-reveal" : masks ? "masked" : "none";
-  return {
-    foldsUnchangedLines: made.some(({ folds }) => folds),
-    secrets: reveal ? "revealed" : secrets,
-  } as const;
+const blocksOf = ({ layout, claim, call }: Examined): LazyBlock[] => [
+  ...allBlocks(layout, call),
+  ...(claim.length > SENTENCE_LENGTH ? textBlock("prose", "The agent's claim, in full", claim) : []),
+];
+
+function secretsOf({ masks, masksCode }: Noticed, { runsUnseenCode }: Examined): Content["secrets"] {
+  if (!masks) return "none";
+  return runsUnseenCode || masksCode ? "must-reveal" : "masked";
 }
 
 /** Only what a preview could show is worked on, since every open inbox asks for previews. */
-function previewContent(blocks: Block[], view: View) {
+function previewContent(blocks: LazyBlock[], view: View, noticed: Noticed) {
   const opening = openingOf(blocks);
-  const made = opening.blocks.map((block) => makeShowable(block, view));
-  const preview = previewOf(made.map(({ block }) => block));
+  const preview = previewOf(
+    opening.blocks.map((block) => withLines(block, [...showableLines(block, view, noticed)])),
+  );
   // Its pages are counted once one is opened.
-  return { made, shown: preview.blocks, page: opening.whole && preview.whole ? 1 : undefined, pageCount: 1 };
+  return { shown: preview.blocks, page: opening.whole && preview.whole ? 1 : undefined, pageCount: 1 };
 }
 
-function pageContent(blocks: Block[], view: View, page: number) {
-  const made = blocks.map((block) => makeShowable(block, view));
-  const pages = pagesOf(made.map(({ block }) => block));
-  const shown = pages[page - 1];
-  if (!shown) throw new Problem("invalid", `page: must be at most ${pages.length}`);
-  return { made, shown, page, pageCount: pages.length };
+function pageContent(blocks: LazyBlock[], view: View, noticed: Noticed) {
+  let shown: Block[] | undefined;
+  let pageCount = 0;
+  for (const page of pagesOf(blocks.map((block) => withLines(block, showableLines(block, view, noticed)))))
+    if (++pageCount === view.page) shown = page;
+  if (!shown) throw new Problem("invalid", `page: must be at most ${pageCount}`);
+  return { shown, page: view.page, pageCount };
 }
 
 export function contentOf(examined: Examined, view: View): Content {
   const blocks = blocksOf(examined);
-  const { made, shown, page, pageCount } = view.page
-    ? pageContent(blocks, view, view.page)
-    : previewContent(blocks, view);
+  const noticed: Noticed = {};
+  const { shown, page, pageCount } = (view.page ? pageContent : previewContent)(blocks, view, noticed);
   return {
-    ...describe(made, examined, view),
+    foldsUnchangedLines: noticed.folds ?? false,
+    secrets: view.reveal ? "revealed" : secretsOf(noticed, examined),
     blocks: highlight(shown).map((block) => ({ ...block, lines: emphasiseChanges(block.lines) })),
     page,
     pageCount,
-    lineCount: blocks.reduce((sum, { lines }) => sum + lines.length, 0),
+    lineCount: countLines(blocks),
   };
 }

@@ -1,4 +1,4 @@
-import type { Action } from "@/core/action/action";
+import type { Action, Call } from "@/core/action/action";
 import { parseAction } from "@/core/action/parse";
 import type { Warning } from "@/core/card/card";
 import { findDisguises } from "@/core/card/disguises";
@@ -7,9 +7,13 @@ import type { Layout } from "@/core/card/layout";
 import type { RequestRecord } from "@/core/request/record";
 import { findRisks } from "@/core/risk/findings";
 
+export const SENTENCE_LENGTH = 600;
+
+export type Stored = Pick<RequestRecord, "submission" | "salt">;
+
 /** What the stored input alone says about a request. Its text is still raw. */
 export interface Examined {
-  record: RequestRecord;
+  call: Call;
   action: Action;
   layout: Layout;
   /** The agent's own justification. */
@@ -25,13 +29,12 @@ const erased = (tool: string): Layout => ({
   shows: "everything",
 });
 
-export function examine(record: RequestRecord): Examined {
-  const call = record.submission;
+export function examine({ submission: call, salt }: Stored): Examined {
   const action = parseAction(call);
-  const layout = record.salt === null ? erased(call.tool) : layOut(action, call);
-  const risks = record.salt === null ? [] : findRisks(call, action);
+  const layout = salt === null ? erased(call.tool) : layOut(action, call);
+  const risks = salt === null ? [] : findRisks(call, action);
   return {
-    record,
+    call,
     action,
     layout,
     claim: [...new Set([layout.claim, call.reason])].filter(Boolean).join("\n"),

@@ -4,7 +4,7 @@ import type { PartRuling } from "@/core/rules/ruling";
 import type { Step } from "@/core/wire/request";
 import type { Judgement } from "@/server/requests/judge";
 import { showableLine } from "@/server/secrets/mask";
-import { SENTENCE_LENGTH } from "./summary";
+import { SENTENCE_LENGTH } from "./examine";
 
 const MAX_PARTS = 8;
 const PART_LENGTH = 120;

@@ -6,14 +6,14 @@ import type { Person } from "@/core/wire/principal";
 import { Status } from "@/core/wire/request";
 import { Id } from "@/core/wire/text";
 import { route } from "@/server/http/route";
+import { offload } from "@/server/offload/offload";
 import { findRequest, listRequests } from "@/server/requests/find";
 import { loadRecords } from "@/server/requests/sql/load-requests";
 import { recordReveal } from "@/server/secrets/reveal";
 import type { Service } from "@/server/service";
 import { cardOf } from "./card";
-import { contentOf } from "./content";
-import { examine } from "./examine";
-import { summaryOf } from "./summary";
+import type { View } from "./content";
+import { storedOf, summaryOf } from "./summary";
 
 const FIRST_CARDS = 5;
 const RECORDS_AT_ONCE = 100;
@@ -26,7 +26,9 @@ const IdList = z
   .transform((ids) => ids.split(","))
   .pipe(z.array(Id).max(MAX_CARDS_AT_ONCE));
 
-const summarise = (request: RequestRecord) => summaryOf(examine(request));
+const summarise = (requests: RequestRecord[]) => Promise.all(requests.map(summaryOf));
+const contentOf = async (request: RequestRecord, view: View) =>
+  (await offload("face", storedOf(request), view)).content;
 const cardsOf = (service: Service, requests: RequestRecord[]) =>
   Promise.all(requests.map((request) => cardOf(service, request)));
 
@@ -44,7 +46,7 @@ async function inboxOf(service: Service, person: Person, limit: number): Promise
       cursor,
     });
     first ??= items.slice(0, FIRST_CARDS);
-    waiting.push(...items.map(summarise));
+    waiting.push(...(await summarise(items)));
     cursor = next ?? undefined;
   } while (cursor && waiting.length < limit);
   return { waiting, cards: await cardsOf(service, first) };
@@ -83,7 +85,7 @@ export const inboxRoutes = [
     }),
     async handle({ service, principal, query }) {
       const { items, next } = await listRequests(service, principal, { ...query, limit: HISTORY_PAGE });
-      return { items: items.map(summarise), next };
+      return { items: await summarise(items), next };
     },
   }),
   route({
@@ -116,7 +118,7 @@ export const inboxRoutes = [
     access: "read",
     query: ContentQuery,
     handle: async ({ service, principal, param, query }) =>
-      contentOf(examine(await findRequest(service, principal, param("id"))), query),
+      contentOf(await findRequest(service, principal, param("id")), query),
   }),
   route({
     method: "POST",
@@ -126,7 +128,7 @@ export const inboxRoutes = [
     query: ContentQuery,
     async handle({ service, principal, param, query }) {
       const request = await findRequest(service, principal, param("id"));
-      const content = contentOf(examine(request), { ...query, reveal: true });
+      const content = await contentOf(request, { ...query, reveal: true });
       await recordReveal(service, principal, request, query.page);
       return content;
     },

@@ -1,14 +1,14 @@
 import { posix } from "node:path";
 import { describeAnswer } from "@/core/answer/describe";
-import type { Risk, Standing, Summary, Warning } from "@/core/card/card";
+import type { Standing, Summary } from "@/core/card/card";
 import { markHidden } from "@/core/card/marks";
 import { type RequestRecord, toRequest } from "@/core/request/record";
+import { offload } from "@/server/offload/offload";
 import { showable, showableLine } from "@/server/secrets/mask";
-import type { Examined } from "./examine";
+import { SENTENCE_LENGTH, type Stored } from "./examine";
+import type { Heading } from "./face";
 
-const GIST_LENGTH = 140;
 const NAME_LENGTH = 200;
-export const SENTENCE_LENGTH = 600;
 
 export function standingOf(record: RequestRecord): Standing {
   const { id, status, waitingFor, decidedBy, message, withdrawalCause, endedAt, deliveredAt, ranAt, trace } =
@@ -38,20 +38,21 @@ export function standingOf(record: RequestRecord): Standing {
   };
 }
 
-function riskOf(warnings: Warning[]): Risk {
-  if (warnings.some(({ severity }) => severity === "serious")) return "high";
-  return warnings.length > 0 ? "notable" : "low";
+/** Only what a card is made from, since it may be copied to another thread. */
+export function storedOf({ submission, salt }: RequestRecord): Stored {
+  const { localRules: _, guardedPaths: __, ...facts } = submission.facts ?? {};
+  return { submission: { ...submission, facts }, salt };
 }
 
-export function summaryOf({ record, action, layout, warnings }: Examined): Summary {
+export const summaryOf = async (record: RequestRecord): Promise<Summary> =>
+  summaryUnder(await offload("heading", storedOf(record)), record);
+
+export function summaryUnder(heading: Heading, record: RequestRecord): Summary {
   const { agent, repository, cwd } = record.submission.session;
   const subagent = record.submission.facts?.subagent;
   return {
     ...standingOf(record),
-    kind: action.kind,
-    title: layout.title,
-    gist: showableLine(layout.gist, GIST_LENGTH),
-    risk: riskOf(warnings),
+    ...heading,
     machine: markHidden(record.machine.name),
     agent: markHidden(agent),
     subagent: subagent && showableLine(subagent.type ?? subagent.id, NAME_LENGTH),

@@ -1,8 +1,8 @@
-import { addAllowRules } from "@/core/policy/add-rules";
-import { parsePolicy } from "@/core/policy/parse";
 import { NewRules, PolicyChange } from "@/core/wire/learning";
 import { PolicyDocument, ScopeQuery } from "@/core/wire/policy";
 import { route } from "@/server/http/route";
+import { offload } from "@/server/offload/offload";
+import { loadPolicy } from "@/server/policy/load";
 import { findScope } from "@/server/policy/scope";
 import { policyOrRefuse, readPolicy, saveAllowRules } from "@/server/policy/store";
 import type { Feature } from "@/server/service";
@@ -22,11 +22,11 @@ export const learningFeature: Feature = {
       body: PolicyChange,
       async handle({ service, principal: person, query, body }) {
         const scope = await findScope(service, person, query);
-        const draft = policyOrRefuse(
+        const edited =
           "text" in body
-            ? parsePolicy(body.text)
-            : addAllowRules((await readPolicy(service, scope)).text, body.rules),
-        );
+            ? body
+            : await offload("addAllowRules", (await readPolicy(service, scope)).text, body.rules);
+        const draft = policyOrRefuse("text" in edited ? await loadPolicy(edited.text) : edited);
         return streamUpdates((job) => backtest({ ...job, service, person, scope }, draft));
       },
     }),

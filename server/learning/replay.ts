@@ -7,7 +7,6 @@ import type { Scope } from "@/core/wire/policy";
 import type { Person } from "@/core/wire/principal";
 import type { Status } from "@/core/wire/request";
 import type { Submission } from "@/core/wire/submission";
-import { examine } from "@/server/inbox/examine";
 import { summaryOf } from "@/server/inbox/summary";
 import { type RulesInForce, rulesFor } from "@/server/policy/rules";
 import { loadRecords } from "@/server/requests/sql/load-requests";
@@ -95,7 +94,7 @@ export async function summarise({ service, pause }: Replay, ids: string[]): Prom
   for (let start = 0; start < ids.length; start += LOADED_AT_ONCE) {
     for (const record of await loadRecords(service, ids.slice(start, start + LOADED_AT_ONCE))) {
       await pause();
-      summaries.push({ ...summaryOf(examine(record)), trace: [] });
+      summaries.push({ ...(await summaryOf(record)), trace: [] });
     }
   }
   return summaries;

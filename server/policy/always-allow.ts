@@ -3,16 +3,15 @@ import { markHidden } from "@/core/card/marks";
 import { ORGANISATION } from "@/core/policy/scope";
 import { Problem } from "@/core/problem";
 import type { RequestRecord } from "@/core/request/record";
-import { compileRules } from "@/core/rules/compile";
-import { evaluate } from "@/core/rules/evaluate";
 import { checkProposedRule } from "@/core/rules/propose";
 import type { AlwaysAllow, Proposal, Scope } from "@/core/wire/policy";
 import type { Person } from "@/core/wire/principal";
 import type { Decision } from "@/core/wire/request";
 import type { Caller } from "@/server/caller";
+import { offload } from "@/server/offload/offload";
 import { decide } from "@/server/requests/decide";
 import { findRequest } from "@/server/requests/find";
-import { type Judgement, judge } from "@/server/requests/judge";
+import { judge } from "@/server/requests/judge";
 import type { Service } from "@/server/service";
 import { proposedRules, whyBeyond, whyUnfit } from "./proposal";
 import { layersAt, withAllowRules } from "./rules";
@@ -54,14 +53,9 @@ async function layersFor(
 }
 
 /** The rules that would allow some part of the request once these had been added. */
-async function rulesAtWork(
-  service: Service,
-  record: RequestRecord,
-  { action }: Judgement,
-  added: AlwaysAllow,
-) {
+async function rulesAtWork(service: Service, record: RequestRecord, added: AlwaysAllow) {
   const layers = withAllowRules(await layersAt(service, repositoryOf(record)), added.layer, added.rules);
-  const { parts } = evaluate(compileRules(layers, record.machine.name), record.submission, action, "asking");
+  const { parts } = await offload("ruling", layers, record.machine.name, record.submission);
   return parts.flatMap(({ verdict, match }) => (verdict === "allow" && match ? match.text : []));
 }
 
@@ -78,7 +72,7 @@ export async function reviewProposal(
   const layers = await layersFor(service, record, person);
   const { rules = proposed, layer = layers[0]?.layer ?? "team" } = edited ?? {};
   const fit = rules.filter((rule) => !whyUnfit(rule));
-  const atWork = await rulesAtWork(service, record, judgement, {
+  const atWork = await rulesAtWork(service, record, {
     rules: fit,
     layer: scopeOf(record, person, layer).layer,
   });

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { importClaudeSettings, importCodexRules } from "@/core/policy/import";
 import { AlwaysAllow, Candidate, Checked, Observed, Proposal, ScopeQuery, Trial } from "@/core/wire/policy";
 import { Name } from "@/core/wire/text";
 import { route } from "@/server/http/route";
+import { offload } from "@/server/offload/offload";
 import { findRequest } from "@/server/requests/find";
 import { reviewProposal } from "./always-allow";
 import { candidateText, checkDraft, tryCall } from "./drafts";
@@ -43,11 +43,9 @@ export const draftRoutes = [
     access: "administer",
     body: z.object({ text: z.string(), file: z.object({ name: Name, text: z.string() }) }),
     response: z.object({ text: z.string(), ignored: z.array(z.string()) }),
-    handle({ body: { text, file } }) {
-      const imported = (CODEX_FILE.test(file.name) ? importCodexRules : importClaudeSettings)(
-        text,
-        file.text,
-      );
+    async handle({ body: { text, file } }) {
+      const importer = CODEX_FILE.test(file.name) ? "importCodexRules" : "importClaudeSettings";
+      const imported = await offload(importer, text, file.text);
       if (!imported.ok) throw invalidPolicy(imported.errors);
       return { text: imported.text, ignored: imported.ignored };
     },

@@ -1,14 +1,15 @@
-import { isDeepStrictEqual } from "node:util";
 import { plural } from "@/core/card/plural";
-import { readDocument } from "@/core/policy/document";
 import type { Policy } from "@/core/policy/schema";
 import { qualifies } from "@/core/request/votes";
 import { readRules } from "@/core/rules/read-rules";
 import type { ReviewRequirement } from "@/core/rules/ruling";
 import type { Remark, Scope } from "@/core/wire/policy";
 import { ACTIVE } from "@/server/accounts/principals";
+import { offload } from "@/server/offload/offload";
 import type { Service } from "@/server/service";
 import { activeTeams } from "./scope";
+
+const MAX_REMARKS = 50;
 
 /** Where requests under a layer come from: its machines, or before there are any, its teams. */
 async function sourcesOf(service: Service, scope: Scope) {
@@ -47,22 +48,26 @@ export async function checkReviews(
   if (!policy.reviews?.length) return found;
   await service.log.catchUp();
   const [people, sources] = await Promise.all([service.accounts.people(), sourcesOf(service, scope)]);
-  let document: ReturnType<typeof readDocument> | undefined;
+  // Both were read by one schema, which fixes the order of their keys.
+  const earlier = new Set(saved?.reviews?.map((entry) => JSON.stringify(entry)));
+  const firstRules = readRules(policy).rules.filter(({ path }) => path[0] === "reviews" && path[3] === 0);
 
-  for (const [index, entry] of policy.reviews.entries()) {
-    const review = readRules({ reviews: [entry] }).rules[0]?.review;
+  for (const { review, path } of firstRules) {
     if (!review) continue;
+    const remarks = earlier.has(JSON.stringify(policy.reviews[Number(path[1])]))
+      ? found.warnings
+      : found.errors;
+    if (remarks.length === MAX_REMARKS) continue;
     const ableFor = (source: (typeof sources)[number]) =>
       people.filter((person) => qualifies(person, review, source)).length;
     const stuck = sources.find((source) => ableFor(source) < review.approvals);
     if (!stuck) continue;
-    document ??= readDocument(text);
-    const isOld = saved?.reviews?.some((earlier) => isDeepStrictEqual(earlier, entry));
-    found[isOld ? "warnings" : "errors"].push({
-      line: document.lineOf(["reviews", index]),
-      path: `reviews.${index}`,
-      message: describeShortfall(review, ableFor(stuck), stuck.machine.name),
-    });
+    const message = describeShortfall(review, ableFor(stuck), stuck.machine.name);
+    remarks.push({ path: path.slice(0, 2).join("."), message });
   }
+  const remarks = [...found.errors, ...found.warnings];
+  const paths = remarks.map(({ path }) => path.split("."));
+  const lines = remarks.length > 0 ? await offload("linesAt", text, paths) : [];
+  for (const [index, remark] of remarks.entries()) Object.assign(remark, lines[index]);
   return found;
 }

@@ -1,13 +1,13 @@
-import { stringify } from "yaml";
 import { z } from "zod";
-import { checkPolicy, parsePolicy } from "@/core/policy/parse";
 import { Policy } from "@/core/policy/schema";
 import { ORGANISATION } from "@/core/policy/scope";
 import { Problem } from "@/core/problem";
 import { JsonObject, RepositoryName } from "@/core/wire/text";
 import { route } from "@/server/http/route";
+import { offload } from "@/server/offload/offload";
+import { loadPolicy } from "./load";
 import { rulesFor } from "./rules";
-import { policyOrRefuse, readPolicy, savePolicy } from "./store";
+import { invalidPolicy, policyOrRefuse, readPolicy, savePolicy } from "./store";
 
 const withVersion = (policy: Policy, version: number) =>
   Response.json(policy, { headers: { etag: `"${version}"`, "cache-control": "no-store" } });
@@ -34,7 +34,7 @@ export const policyRoutes = [
     response: Policy,
     async handle({ service }) {
       const { text, version } = await readPolicy(service, ORGANISATION);
-      return withVersion(policyOrRefuse(parsePolicy(text)), version);
+      return withVersion(policyOrRefuse(await loadPolicy(text)), version);
     },
   }),
   route({
@@ -45,7 +45,9 @@ export const policyRoutes = [
     body: JsonObject,
     response: Policy,
     async handle({ service, principal, body, request }) {
-      const text = stringify(policyOrRefuse(checkPolicy(body)), { lineWidth: 0 });
+      const written = await offload("writePolicy", body);
+      if ("errors" in written) throw invalidPolicy(written.errors);
+      const { text } = written;
       const ifMatch = request.headers.get("if-match");
       const basedOn = ifMatch ? versionIn(ifMatch) : (await readPolicy(service, ORGANISATION)).version;
       const { policy, version } = await savePolicy(service, ORGANISATION, { text, basedOn }, principal);

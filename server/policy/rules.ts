@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { describePolicyError, parsePolicy } from "@/core/policy/parse";
+import { describePolicyError } from "@/core/policy/parse";
 import type { Policy } from "@/core/policy/schema";
 import { ORGANISATION } from "@/core/policy/scope";
 import { compileRules, type Layer, type Rules } from "@/core/rules/compile";
@@ -9,6 +9,7 @@ import { epochCache } from "@/server/audit/epoch-cache";
 import type { Transaction } from "@/server/database/client";
 import type { PolicyVersion } from "@/server/database/generated/client";
 import { perService, type Service } from "@/server/service";
+import { loadPolicy } from "./load";
 
 export interface RulesInForce {
   /** Differs whenever the rules do. */
@@ -23,8 +24,8 @@ type StoredLayer = Pick<PolicyVersion, "layer" | "version" | "text">;
 
 const keyOf = ({ layer, teamId, repository }: Scope) => `${layer} ${teamId} ${repository}`;
 
-function layerOf({ layer, version, text }: StoredLayer): Layer {
-  const result = parsePolicy(text);
+async function layerOf({ layer, version, text }: StoredLayer): Promise<Layer> {
+  const result = await loadPolicy(text);
   if (result.ok) return { kind: layer, version, policy: result.policy };
   throw new Error(`Bug: a stored policy is invalid: ${result.errors.map(describePolicyError).join("; ")}`);
 }
@@ -39,18 +40,24 @@ const caches = perService(({ database: { prisma }, log }) => ({
       rows.map(({ _max, ...scope }) => [keyOf(scope), { ...scope, version: _max.version ?? 0 }]),
     );
   }),
-  // Versions never change, so what was parsed and compiled outlives the epoch.
-  layers: new LRUCache<string, Layer, Version>({
-    max: 1000,
-    ignoreFetchAbort: true,
-    fetchMethod: async (_key, _stale, { context }) =>
-      layerOf(await prisma.policyVersion.findFirstOrThrow({ where: context })),
-  }),
+  // Versions never change, so what was parsed and compiled outlives the epoch, until a later version replaces it.
+  layers: new LRUCache<string, { version: number; layer: Promise<Layer> }>({ max: 1000 }),
   compiled: new LRUCache<string, RulesInForce>({ max: 1000 }),
 }));
 
 const inForce = perService((service) => {
   const { latest, layers: parsed, compiled } = caches(service);
+
+  function layerAt(wanted: Version): Promise<Layer> {
+    const key = keyOf(wanted);
+    const last = parsed.get(key);
+    if (last?.version === wanted.version) return last.layer;
+    const layer = service.database.prisma.policyVersion.findFirstOrThrow({ where: wanted }).then(layerOf);
+    parsed.set(key, { version: wanted.version, layer });
+    layer.catch(() => parsed.delete(key));
+    return layer;
+  }
+
   return epochCache(service.log, async (key): Promise<RulesInForce> => {
     const [teamId = "", machine = "", repository = ""] = key.split("\0");
     const scopes: Scope[] = [
@@ -61,20 +68,16 @@ const inForce = perService((service) => {
     const known = await latest("all");
     const versions = scopes.flatMap((scope) => known.get(keyOf(scope)) ?? []);
     const names = versions.map((version) => `${version.version} ${keyOf(version)}`);
-    const layers = await Promise.all(
-      versions.map((context, at) => parsed.forceFetch(String(names[at]), { context })),
-    );
+    const layers = await Promise.all(versions.map(layerAt));
 
     const listed = layers.map(({ policy }) => policy.machines?.includes(machine));
     const tag = hash("sha256", JSON.stringify([names, listed]), "hex").slice(0, 16);
     const organisationVersion = known.get(keyOf(ORGANISATION))?.version ?? 0;
-    const rules = compiled.get(tag) ?? {
-      tag,
-      layers,
-      rules: compileRules(layers, machine),
-      organisationVersion,
-    };
-    compiled.set(tag, rules);
+    const place = JSON.stringify([versions.map(keyOf), listed]);
+    const last = compiled.get(place);
+    if (last?.tag === tag) return last;
+    const rules = { tag, layers, rules: compileRules(layers, machine), organisationVersion };
+    compiled.set(place, rules);
     return rules;
   });
 });
@@ -91,7 +94,7 @@ export async function listedMachines(transaction: Transaction): Promise<string[]
   const latest = await transaction.$queryRaw<StoredLayer[]>`
     SELECT DISTINCT ON (layer, team_id, repository) layer::text, version, text
     FROM policy_versions ORDER BY layer, team_id, repository, version DESC`;
-  return latest.flatMap((stored) => layerOf(stored).policy.machines ?? []);
+  return (await Promise.all(latest.map(layerOf))).flatMap(({ policy }) => policy.machines ?? []);
 }
 
 /** A layer and those above it. */

@@ -1,5 +1,4 @@
-import { addAllowRules } from "@/core/policy/add-rules";
-import { describePolicyError, type PolicyResult, parsePolicy } from "@/core/policy/parse";
+import { describePolicyError, type PolicyResult } from "@/core/policy/parse";
 import type { Policy } from "@/core/policy/schema";
 import { Problem } from "@/core/problem";
 import type { Layer } from "@/core/rules/compile";
@@ -7,7 +6,9 @@ import type { Actor } from "@/core/wire/audit-entry";
 import type { Draft, PolicyDocument, Remark, Scope, VersionSummary } from "@/core/wire/policy";
 import { record } from "@/server/audit/record";
 import type { PolicyVersion } from "@/server/database/generated/client";
+import { offload } from "@/server/offload/offload";
 import type { Service } from "@/server/service";
+import { loadPolicy } from "./load";
 import { checkReviews } from "./reviews";
 import { savedLayer } from "./rules";
 
@@ -61,7 +62,7 @@ export async function savePolicy(
 ): Promise<Layer> {
   const { text, note, basedOn } = draft;
   refuseUnstorable(text);
-  const policy = policyOrRefuse(parsePolicy(text));
+  const policy = policyOrRefuse(await loadPolicy(text));
   const latest = await readPolicy(service, scope);
   if (latest.version !== basedOn) throw overtakenBy(latest);
   const { errors } = await checkReviews(service, scope, { text, policy }, await savedLayer(service, scope));
@@ -93,7 +94,7 @@ export async function saveAllowRules(
 ): Promise<void> {
   for (;;) {
     const latest = await readPolicy(service, scope);
-    const edited = addAllowRules(latest.text, rules);
+    const edited = await offload("addAllowRules", latest.text, rules);
     if (!edited.ok) throw invalidPolicy(edited.errors);
     const { text } = edited;
     if (text === latest.text) return;

@@ -10,6 +10,7 @@ import type { Ruling } from "@/core/rules/ruling";
 import type { Step } from "@/core/wire/request";
 import { strictReviewOf } from "@/server/guardian/strict-review";
 import { pausesOf } from "@/server/pauses/pauses";
+import { loadLocalRules } from "@/server/policy/load";
 import { rulesFor } from "@/server/policy/rules";
 import type { Service } from "@/server/service";
 import { millisecondsSince } from "@/server/stopwatch";
@@ -37,6 +38,7 @@ export async function judge(
   );
   const pause = strictestPause(await pausesOf(service, machine.id, submission.session.id));
   const strict = await strictReviewOf(service, machine.id, submission.session.id);
+  if (moment === "asking" && submission.facts?.localRules) await loadLocalRules(submission.facts.localRules);
   const started = performance.now();
   const action = parseAction(submission);
   const ruled = evaluate(rules, submission, action, moment);

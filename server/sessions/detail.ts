@@ -6,7 +6,6 @@ import type { AgentSession } from "@/server/database/generated/client";
 import { grantsOf } from "@/server/grants/manage";
 import { strictReviewOf } from "@/server/guardian/strict-review";
 import { describeCall } from "@/server/inbox/describe-call";
-import { examine } from "@/server/inbox/examine";
 import { summaryOf } from "@/server/inbox/summary";
 import { loadRecords } from "@/server/requests/sql/load-requests";
 import { showableLine } from "@/server/secrets/mask";
@@ -69,11 +68,14 @@ async function timelineOf(service: Service, session: AgentSession, before: Date 
     service,
     requests.map(({ id }) => id),
   );
+  const summaries = await Promise.all(records.map(summaryOf));
   const lines: TimelineLine[] = [
-    ...records.map((record) => {
-      const request = summaryOf(examine(record));
-      return { kind: "request" as const, key: request.id, at: request.createdAt, request };
-    }),
+    ...summaries.map((request) => ({
+      kind: "request" as const,
+      key: request.id,
+      at: request.createdAt,
+      request,
+    })),
     ...events.flatMap(({ id, at, body }) => {
       const line = describeEvent(JSON.parse(body), session);
       return line ? { ...line, key: String(id), at: at.toISOString() } : [];

@@ -53,6 +53,6 @@ export function resolveChanges(changes: FileChange[], place: Place, directory?: 
 
 export const parseApplyPatch: ToolParser = ({ input }, place) => {
   const changes = parsePatch(requireText(input.command, "command"));
-  if (!changes) throw new MalformedInput("command must be a patch");
+  if (!changes) throw new MalformedInput("command must be a patch, within the limits on lines and files");
   return { kind: "edit", changes: resolveChanges(changes, place) };
 };

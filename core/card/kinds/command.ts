@@ -1,9 +1,9 @@
 import type { Call, CommandAction } from "../../action/action";
 import { placeOf } from "../../action/paths";
-import type { Block } from "../card";
 import { type LayOut, linesOf, type Shape } from "../layout";
+import type { LazyBlock } from "../lines";
 
-export function commandBlock(action: CommandAction, call: Call): Block {
+export function commandBlock(action: CommandAction, call: Call): LazyBlock {
   const notes = [
     action.directory !== placeOf(call).root && `Runs in ${action.directory}`,
     action.tty && "Stays open for typed input",

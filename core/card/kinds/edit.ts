@@ -1,14 +1,18 @@
 import { posix } from "node:path";
 import type { Call, FileChange, Hunk, Replacement } from "../../action/action";
 import { MAX_SUBMISSION_BYTES } from "../../limits";
-import type { Block, Line } from "../card";
+import type { Line } from "../card";
 import { diffLines, endingsNote } from "../diff";
 import type { LayOut, Shape } from "../layout";
+import { type LazyBlock, lazily } from "../lines";
 import { linkNote, shortPath } from "../paths";
 import { plural } from "../plural";
 
+/** How much longer than its input a file may grow, through `replaceAll`, and still be shown. */
+const MAX_GROWTH = 10;
+
 interface Difference {
-  lines: Line[];
+  lines: Iterable<Line>;
   note?: string;
 }
 
@@ -22,11 +26,14 @@ const between = (before: string, after: string): Difference => ({
 /** Undefined unless the outcome is certain: the agent's tool may match more loosely than this does. */
 function applyReplacements(original: string, replacements: Replacement[]): string | undefined {
   if (original.length * replacements.length > MAX_SUBMISSION_BYTES) return undefined;
+  const maxLength =
+    MAX_GROWTH * replacements.reduce((sum, { newText }) => sum + newText.length, original.length);
   let text = original;
   for (const { oldText, newText, replaceAll } of replacements) {
     const pieces = oldText ? text.split(oldText) : [];
     if (pieces.length < 2 || (pieces.length > 2 && !replaceAll)) return undefined;
-    if (text.length + (pieces.length - 1) * newText.length > MAX_SUBMISSION_BYTES) return undefined;
+    if (text.length + (pieces.length - 1) * newText.length > Math.min(maxLength, MAX_SUBMISSION_BYTES))
+      return undefined;
     text = pieces.join(newText);
   }
   return text;
@@ -35,11 +42,15 @@ function applyReplacements(original: string, replacements: Replacement[]): strin
 function replaced(replacements: Replacement[], current: string | null | undefined): Difference {
   const result = current ? applyReplacements(current, replacements) : undefined;
   if (current && result !== undefined) return between(current, result);
-  const lines = replacements.flatMap(({ oldText, newText, replaceAll }, index) => [
-    ...(replacements.length > 1 ? [remark(`Change ${index + 1}`)] : []),
-    ...(replaceAll ? [remark("Everywhere in the file")] : []),
-    ...diffLines(`${oldText}\n`, `${newText}\n`, { numbered: false }),
+  const among = replacements.length;
+  const parts = replacements.flatMap(({ oldText, newText, replaceAll }, index) => [
+    among > 1 ? [remark(`Change ${index + 1}`)] : [],
+    replaceAll ? [remark("Everywhere in the file")] : [],
+    diffLines(`${oldText}\n`, `${newText}\n`, { numbered: false, among }),
   ]);
+  const lines = lazily(function* () {
+    for (const part of parts) yield* part;
+  });
   return { lines };
 }
 
@@ -68,7 +79,7 @@ function differenceOf(change: FileChange, current: string | null | undefined, ca
   }
 }
 
-function changeBlock(change: FileChange, call: Call): Block {
+function changeBlock(change: FileChange, call: Call): LazyBlock {
   const { lines, note } = differenceOf(change, call.facts?.files?.[change.path], call);
   return {
     look: "diff",

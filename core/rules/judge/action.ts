@@ -36,6 +36,7 @@ function restrictedNames(tool: string, action: Action): string[] {
   const names = [tool, ...toolNames(tool, action)];
   const family = familyOf(tool);
   if ((family === "command" && action.kind !== "other") || family === "terminal") names.push("Bash");
+  if (tool === "apply_patch" && action.kind === "other") return [...names, "Edit", "Write"];
   if (action.kind !== "edit") return names;
   names.push("Edit");
   if (action.changes.some(({ kind }) => kind === "write")) names.push("Write");
@@ -101,6 +102,7 @@ function judgeTool(action: Action, context: Context, wholeTool?: Cover): Judgeme
     const name = tool === "ExitPlanMode" ? "plan" : "question";
     judgement.marks.push({ name, explanation: `Only a person can answer a ${name}.`, holdsAtGate: false });
   } else if (action.kind === "other" && action.malformed) {
+    judgement.unchecked = context.rules.restricting.pathReviews;
     const explanation = `The tool's input is ill-formed: ${action.malformed}.`;
     judgement.marks.push({ name: "ill-formed input", explanation, holdsAtGate: true });
   } else if (tool.startsWith(UNMATCHED_PREFIX) && !wholeTool) {

@@ -1,4 +1,13 @@
-const fill = (piece: string, length: number) => piece.repeat(Math.floor(length / piece.length));
+export const fill = (piece: string, length: number) => piece.repeat(Math.floor(length / piece.length));
+
+/** Pieces that differ by a number, up to a length. */
+export function numbered(piece: (n: number) => string, length: number): string {
+  const pieces: string[] = [];
+  for (let used = piece(0).length; used <= length; used += piece(pieces.length).length)
+    pieces.push(piece(pieces.length));
+  return pieces.join("");
+}
+
 const repeated =
   (start: string, piece: string, end = "") =>
   (length: number) =>

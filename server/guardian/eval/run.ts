@@ -19,7 +19,7 @@ export async function runTrials(
   async function work() {
     for (const [index, { name, expected, userPrompts, earlierCalls, ...call }] of remaining) {
       const action = parseAction(call);
-      const about = { call, action, leavesSandbox: leavesSandbox(call, action, "asking"), instructions };
+      const about = { call, leavesSandbox: leavesSandbox(call, action, "asking"), instructions };
       const { verdict, detail, guardian, ms } = await consult(model, { ...about, userPrompts, earlierCalls });
       trials[index] = { name, expected, verdict, detail, usage: guardian && { ...guardian, ms } };
       onTrial();

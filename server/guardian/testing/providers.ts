@@ -1,8 +1,10 @@
+import type { IncomingHttpHeaders } from "node:http";
+
 export const providers = {
   anthropic: {
     path: "/v1/messages",
-    keyOf: (headers) => headers["x-api-key"],
-    reply: (text) => ({
+    keyOf: (headers: IncomingHttpHeaders) => headers["x-api-key"],
+    reply: (text: string) => ({
       id: "msg_1",
       type: "message",
       role: "assistant",
@@ -14,8 +16,8 @@ export const providers = {
   },
   "openai-compatible": {
     path: "/v1/chat/completions",
-    keyOf: (headers) => headers.authorization.replace("Bearer ", ""),
-    reply: (content) => ({
+    keyOf: (headers: IncomingHttpHeaders) => headers.authorization?.replace("Bearer ", ""),
+    reply: (content: string) => ({
       id: "chatcmpl-1",
       model: "judge",
       choices: [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }],
@@ -24,10 +26,10 @@ export const providers = {
   },
 };
 
-export const assessment = (outcome, risk, authorization) =>
+export const assessment = (outcome: string, risk: string, authorization: string) =>
   JSON.stringify({ outcome, risk, authorization, rationale: "Because." });
 
-export function guardianEnv(provider, url, more = {}) {
+export function guardianEnv(provider: string, url: string, more = {}) {
   const settings = { PROVIDER: provider, URL: url, MODEL: "judge", KEY: "key-1", ...more };
   return Object.fromEntries(
     Object.entries(settings).map(([name, value]) => [`COUNTERSIGN_GUARDIAN_${name}`, value]),

@@ -1,0 +1,52 @@
+import type { Call } from "@/core/action/action";
+import { parseAction } from "@/core/action/parse";
+import { findDisguises } from "@/core/card/disguises";
+import { describeCase, type Evidence } from "@/core/guardian/prompt";
+import { findRisks } from "@/core/risk/findings";
+import { couldRun } from "@/server/secrets/could-run";
+import { findSecrets } from "@/server/secrets/find";
+import { maskSecrets } from "@/server/secrets/mask";
+
+export interface Circumstances extends Pick<Evidence, "userPrompts" | "earlierCalls"> {
+  call: Call & { reason?: string };
+  leavesSandbox: boolean;
+}
+
+// Far beyond the budget, so that a huge input is turned away before it is searched for secrets.
+const MAX_INPUT_LENGTH = 200_000;
+const TOO_LARGE = { withheld: "It is too large for the guardian to read whole." };
+
+const masked = <Value>(value: Value): Value =>
+  JSON.parse(JSON.stringify(value), (_key, item) => (typeof item === "string" ? maskSecrets(item) : item));
+
+/** What the model is shown, or why it is not asked. */
+export function evidenceFor({
+  call,
+  leavesSandbox,
+  userPrompts,
+  earlierCalls,
+}: Circumstances): { text: string; seriousRisk: boolean } | { withheld: string } {
+  if (JSON.stringify(call.input).length > MAX_INPUT_LENGTH) return TOO_LARGE;
+  const action = parseAction(call);
+  const code =
+    action.kind === "command" ? action.command : action.kind === "terminal-input" ? action.text : "";
+  if (couldRun(code, findSecrets(code)))
+    return { withheld: "Masking a secret would hide part of what runs." };
+  const findings = [...findDisguises(call, action), ...findRisks(call, action)];
+  const text = describeCase(
+    masked({
+      action: {
+        tool: call.tool,
+        input: call.input,
+        directory: call.facts?.cwd ?? call.session.cwd,
+        leavesSandbox,
+      },
+      projectRoot: call.session.cwd,
+      riskFindings: findings.map(({ text }) => text),
+      agentJustification: call.reason,
+      userPrompts,
+      earlierCalls,
+    }),
+  );
+  return text ? { text, seriousRisk: findings.some(({ severity }) => severity === "serious") } : TOO_LARGE;
+}

@@ -1,0 +1,46 @@
+// Pure work whose cost grows with its input. Arguments and results are JSON.
+import type { Call } from "@/core/action/action";
+import { parseAction } from "@/core/action/parse";
+import { addAllowRules } from "@/core/policy/add-rules";
+import { type KeyPath, readDocument } from "@/core/policy/document";
+import { importClaudeSettings, importCodexRules } from "@/core/policy/import";
+import { parsePolicy, writePolicy } from "@/core/policy/parse";
+import { findWarnings } from "@/core/policy/warnings";
+import { compileRules, type Layer } from "@/core/rules/compile";
+import { evaluate } from "@/core/rules/evaluate";
+import { readLocalRules } from "@/core/rules/local-rules";
+import { readRules } from "@/core/rules/read-rules";
+import { evidenceFor } from "@/server/guardian/evidence";
+import { examine, type Stored } from "@/server/inbox/examine";
+import { faceOf, headingOf } from "@/server/inbox/face";
+
+export const policyJobs = {
+  addAllowRules,
+  findWarnings,
+  importClaudeSettings,
+  importCodexRules,
+  readLocalRules,
+  writePolicy,
+  readPolicy(text: string) {
+    const result = parsePolicy(text);
+    return result.ok ? { ...result, written: readRules(result.policy) } : result;
+  },
+  linesAt(text: string, paths: KeyPath[]) {
+    const document = readDocument(text);
+    return paths.map((path) => ({ line: document.lineOf(path) }));
+  },
+  ruling: (layers: Layer[], machine: string | undefined, call: Call) =>
+    evaluate(compileRules(layers, machine), call, parseAction(call), "asking"),
+};
+
+const jobs = {
+  ...policyJobs,
+  evidenceFor,
+  face: faceOf,
+  heading: (stored: Stored) => headingOf(examine(stored)),
+};
+
+export type Jobs = typeof jobs;
+export type JobName = keyof Jobs;
+
+export const runJob = (name: JobName, args: unknown[]): unknown => Reflect.apply(jobs[name], undefined, args);

@@ -1,0 +1,60 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import { Problem } from "@/core/problem";
+
+export interface Reply {
+  result?: unknown;
+  problem?: ConstructorParameters<typeof Problem>;
+}
+
+const MAX_QUEUED = 2000;
+const MAX_JOB_MS = 60_000;
+const MAX_HEAP_MEGABYTES = 1024;
+
+/** Jobs in order, on a thread that exists only while it is in use. One that fails takes only its thread along. */
+export class Lane {
+  private worker?: Worker;
+  private idle?: NodeJS.Timeout;
+  private last: Promise<unknown> = Promise.resolve();
+  private queued = 0;
+
+  constructor(private readonly idleMs: number) {}
+
+  async run(job: { name: string; args: unknown[] }): Promise<unknown> {
+    if (this.queued >= MAX_QUEUED) {
+      throw new Problem("unavailable", "The server is overloaded. Try again shortly.", {
+        retryAfterSeconds: 1,
+      });
+    }
+    this.queued++;
+    const replied = this.last.then(() => this.send(job)).finally(() => this.queued--);
+    this.last = replied.then(ignore, ignore);
+    const { result, problem }: Reply = JSON.parse(await replied);
+    if (problem) throw new Problem(...problem);
+    return result;
+  }
+
+  private async send(job: object): Promise<string> {
+    clearTimeout(this.idle);
+    this.worker ??= new Worker(new URL("worker.js", import.meta.url), {
+      resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MEGABYTES },
+    }).on("error", ignore);
+    try {
+      this.worker.postMessage(job);
+      const [reply] = await once(this.worker, "message", { signal: AbortSignal.timeout(MAX_JOB_MS) });
+      this.worker.unref();
+      this.idle = setTimeout(() => this.stop(), this.idleMs).unref();
+      return reply;
+    } catch (error) {
+      this.stop();
+      throw error;
+    }
+  }
+
+  private stop(): void {
+    void this.worker?.terminate();
+    this.worker = undefined;
+  }
+}
+
+function ignore(): void {}

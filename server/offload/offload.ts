@@ -1,0 +1,43 @@
+import { pace } from "@/server/learning/pace";
+import { type JobName, type Jobs, policyJobs, runJob } from "./jobs";
+import { Lane } from "./lane";
+
+/** Up to these weights, the most awkward input takes a few milliseconds. */
+const LIGHT = 2000;
+const LIGHT_FOR: Partial<Record<JobName, number>> = { heading: 8000, evidenceFor: 8000 };
+const BULKY = 256 * 1024;
+const VALUE_WEIGHT = 4;
+/** A few characters of Starlark can run for as long as it is allowed to. */
+const LOOPS = /(?:for|def)\b/;
+
+// Apart, so that no agent's input delays a policy, and no huge input an ordinary card.
+const lanes = { policies: new Lane(10_000), ordinary: new Lane(300_000), bulky: new Lane(10_000) };
+const pause = pace(new AbortController().signal);
+
+/** About its length as JSON. Counting stops once that is bulky. */
+function weigh(value: unknown, before = 0): number {
+  let weight = before + VALUE_WEIGHT;
+  if (typeof value === "string") return weight + value.length;
+  if (typeof value !== "object" || value === null) return weight;
+  for (const key of Object.keys(value)) {
+    weight = weigh(Reflect.get(value, key), weight + key.length);
+    if (weight > BULKY) break;
+  }
+  return weight;
+}
+
+/** Does a job without holding up other calls: a light one here, in its turn, and any other on a thread. */
+export async function offload<Name extends JobName>(
+  name: Name,
+  ...args: Parameters<Jobs[Name]>
+): Promise<ReturnType<Jobs[Name]>> {
+  type Result = ReturnType<Jobs[Name]>;
+  const weight = weigh(args);
+  if (weight > (LIGHT_FOR[name] ?? LIGHT) || (name in policyJobs && LOOPS.test(JSON.stringify(args)))) {
+    const lane = name === "readPolicy" ? lanes.policies : weight > BULKY ? lanes.bulky : lanes.ordinary;
+    return lane.run({ name, args }) as Promise<Result>;
+  }
+  const turn = pause();
+  if (turn) await turn;
+  return runJob(name, args) as Result;
+}

@@ -1,0 +1,26 @@
+import { LRUCache } from "lru-cache";
+import type { PolicyResult } from "@/core/policy/parse";
+import { compileLocalRules, needsReading } from "@/core/rules/local-rules";
+import { rememberRules } from "@/core/rules/read-rules";
+import type { LocalRules } from "@/core/wire/submission";
+import { offload } from "@/server/offload/offload";
+
+/** A text is checked, saved and put in force in turn, and requests wait for the last of these. */
+const lately = new LRUCache<string, PolicyResult>({
+  max: 4,
+  ignoreFetchAbort: true,
+  async fetchMethod(text) {
+    const result = await offload("readPolicy", text);
+    if (!result.ok) return result;
+    rememberRules(result.policy, result.written);
+    return { ok: true, policy: result.policy };
+  },
+});
+
+/** `parsePolicy`, without holding up other calls. The result is shared, and must not be changed. */
+export const loadPolicy = (text: string): Promise<PolicyResult> => lately.forceFetch(text);
+
+/** Reads a machine's own rules ahead of `evaluate`, which would do so on this thread. */
+export async function loadLocalRules(local: LocalRules): Promise<void> {
+  if (needsReading(local)) compileLocalRules(local, await offload("readLocalRules", local));
+}
