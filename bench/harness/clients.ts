@@ -1,8 +1,8 @@
 import { Agent, request } from "node:http";
 import { io, type Socket } from "socket.io-client";
 
-export function connectAgent(url: string, token: string): Promise<Socket> {
-  const socket = io(`${url}/agent`, {
+export function connectAgent(url: string, token: string, namespace = "/agent"): Promise<Socket> {
+  const socket = io(url + namespace, {
     auth: { token },
     transports: ["websocket"],
     forceNew: true,

@@ -1,0 +1,158 @@
+import { GCProfiler, getHeapStatistics } from "node:v8";
+import { LONG_CALLS } from "@/core/action/testing/long-calls";
+import { MAX_PROMPT_LENGTH, MAX_SUBMISSION_BYTES } from "@/core/limits";
+import { MAX_POLICY_LENGTH } from "@/core/policy/schema";
+import { LONG_POLICIES } from "@/core/policy/testing/long-policies";
+import { fill, LONG_COMMANDS } from "@/core/rules/testing/long-input";
+import { MAX_COMMAND_LENGTH } from "@/core/shell/context";
+import { runJob } from "@/server/offload/jobs";
+import type { Figure, Suite } from "../harness/figure";
+import { median } from "../harness/measure";
+import { type Stage, setStage } from "../harness/stalls";
+import { BENCH_POLICY, routineCall } from "../harness/workload";
+
+const USUAL_BYTES = 64 * 1024;
+/** Room for the rest of a message. */
+const ENVELOPE_BYTES = 1024;
+/** Less than this is noise, and would make a ratio meaningless. */
+const LEAST = { ms: 5, megabytes: 2 };
+
+type Shapes<Input> = Record<string, (length: number) => Input>;
+
+interface Family<Input> {
+  name: string;
+  shapes: Shapes<Input>;
+  largest: number;
+  play(stage: Stage, input: Input): Promise<unknown>;
+  /** The analysis alone, without a server. */
+  analyse?(input: Input): unknown;
+}
+
+const family = <Input>(given: Family<Input>) => given as Family<unknown>;
+const bash = (command: string) => ({ tool: "Bash", input: { command } });
+
+function analyseCall(call: object): void {
+  const submission = { ...routineCall(0), ...call };
+  runJob("ruling", [[{ kind: "organisation", version: 1, policy: BENCH_POLICY }], undefined, submission]);
+  runJob("face", [{ submission, salt: "" }, { page: 1 }]);
+}
+
+export const FAMILIES = [
+  family({
+    name: "Shell syntax",
+    shapes: LONG_COMMANDS,
+    // Past this a command is only text, like those among the other calls.
+    largest: MAX_COMMAND_LENGTH,
+    play: (stage, command) => stage.playCall(bash(command)),
+    analyse: (command) => analyseCall(bash(command)),
+  }),
+  family({
+    name: "Other calls",
+    shapes: LONG_CALLS,
+    largest: MAX_SUBMISSION_BYTES,
+    play: (stage, call) => stage.playCall(call),
+    analyse: analyseCall,
+  }),
+  family<string>({
+    name: "Prompts",
+    shapes: {
+      "beginnings of secrets": (length) => fill("mongodb://a:-----BEGIN RSA PRIVATE KEY-----", length),
+      "hidden characters": (length) => fill("\u0080\u200b", length),
+    },
+    largest: MAX_PROMPT_LENGTH,
+    play: (stage, text) => stage.playPrompt(text),
+  }),
+  family({
+    name: "Policies",
+    shapes: LONG_POLICIES,
+    largest: MAX_POLICY_LENGTH,
+    play: (stage, text) => stage.playPolicy(text),
+    analyse: (text) => runJob("readPolicy", [text]),
+  }),
+];
+
+/** Shortened until it takes no more than so many bytes as JSON. */
+export function within<Input>(bytes: number, make: (length: number) => Input): Input {
+  for (let length = bytes - ENVELOPE_BYTES; ; ) {
+    const input = make(length);
+    const excess = Buffer.byteLength(JSON.stringify(input)) / (bytes - ENVELOPE_BYTES / 2);
+    if (excess <= 1) return input;
+    length = Math.floor((0.99 * length) / excess);
+  }
+}
+
+/** CPU time, and all that was allocated, which bounds the memory in use. */
+export function costOf(work: () => unknown): typeof LEAST {
+  const profiler = new GCProfiler();
+  const [cpu, heap] = [process.cpuUsage(), getHeapStatistics().used_heap_size];
+  profiler.start();
+  work();
+  const { user, system } = process.cpuUsage(cpu);
+  let bytes = getHeapStatistics().used_heap_size - heap;
+  for (const { beforeGC, afterGC } of profiler.stop().statistics)
+    bytes += beforeGC.heapStatistics.usedHeapSize - afterGC.heapStatistics.usedHeapSize;
+  return { ms: (user + system) / 1000, megabytes: bytes / 2 ** 20 };
+}
+
+function growthOf({ name, shapes, analyse }: Family<unknown>): Figure[] {
+  if (!analyse) return [];
+  const costs = Object.entries(shapes).map(([shape, make]) => {
+    const costAt = (bytes: number) => {
+      const input = within(bytes, make);
+      return costOf(() => analyse(input));
+    };
+    costAt(USUAL_BYTES / 2);
+    return { shape, usual: costAt(USUAL_BYTES), tenfold: costAt(10 * USUAL_BYTES) };
+  });
+  return (["ms", "megabytes"] as const).flatMap((measure) =>
+    costs
+      .map(({ shape, usual, tenfold }) => ({
+        name: `${name}: ${measure === "ms" ? "CPU time" : "allocation"} at 640 kB, worst for ${shape}`,
+        value: tenfold[measure],
+        unit: measure === "ms" ? "ms" : "MB",
+        baseline: { name: "that at 64 kB", value: Math.max(usual[measure], LEAST[measure]) },
+        target: { atMost: 15 },
+      }))
+      .sort((a, b) => b.value / b.baseline.value - a.value / a.baseline.value)
+      .slice(0, 1),
+  );
+}
+
+async function stallsOf(
+  stage: Stage,
+  { name, shapes, play }: Family<unknown>,
+  bytes: number,
+): Promise<Figure[]> {
+  const stalls = [];
+  for (const [shape, make] of Object.entries(shapes)) {
+    const input = within(bytes, make);
+    stalls.push({ shape, ...(await stage.stallOf(() => play(stage, input))) });
+  }
+  const atMost = bytes <= USUAL_BYTES ? 50 : 250;
+  const waits = stalls.map(({ waitedMs }) => waitedMs);
+  const worst = Math.max(...waits);
+  const { shape, workedMs = 0 } = stalls[waits.indexOf(worst)] ?? {};
+  const size = `${Math.round(bytes / 1024).toLocaleString("en")} kB`;
+  return [
+    { name: `${name}, ${size}: another agent's longest wait`, value: worst, unit: "ms", target: { atMost } },
+    { name: `  of which the server's thread worked, for ${shape}`, value: workedMs, unit: "ms" },
+    { name: `  in the median of ${stalls.length} shapes`, value: median(waits), unit: "ms" },
+    { name: "  shapes over the target", value: waits.filter((ms) => ms > atMost).length, unit: "" },
+  ];
+}
+
+export const suite: Suite = async ({ scale, report }) => {
+  const stage = await setStage();
+  // Code runs slowly the first time, whatever its input.
+  for (let round = 0; round < 10; round++) await stage.playCall(bash(`deploy ${round}`));
+  const { waitedMs } = await stage.stallOf(() => stage.playCall(bash("deploy")));
+  report({ name: "Another agent's longest wait beside an ordinary request", value: waitedMs, unit: "ms" });
+
+  for (const each of FAMILIES) (await stallsOf(stage, each, USUAL_BYTES)).forEach(report);
+  for (const each of FAMILIES) {
+    const bytes = Math.floor(each.largest * Math.min(scale, 1));
+    if (bytes > USUAL_BYTES) (await stallsOf(stage, each, bytes)).forEach(report);
+  }
+  await stage.stop();
+  FAMILIES.flatMap(growthOf).forEach(report);
+};
