@@ -4,7 +4,7 @@ COPY package.json package-lock.json .npmrc ./
 COPY scripts/prepare.mjs scripts/
 RUN npm ci --no-audit --no-fund
 COPY . .
-RUN npm pack --silent | xargs tar -xzf
+RUN npm pack --silent && tar -xzf countersign-*.tgz
 RUN cp package-lock.json package/ && cd package && npm ci --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM node:24-trixie-slim

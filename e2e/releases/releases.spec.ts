@@ -1,0 +1,106 @@
+import { once } from "node:events";
+import { cpSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { io } from "socket.io-client";
+import { parsePolicy } from "@/core/policy/parse";
+import { DUMP_NAME } from "@/server/backup/backup";
+import { withServerStopped } from "@/server/backup/host-database";
+import { runPostgresTool } from "@/server/backup/postgres-tools";
+import { migrate } from "@/server/database/migrate";
+import { expect, test } from "../support/agents";
+import { PASSWORD } from "../support/people";
+import { startServer } from "../support/server";
+import { callerAt } from "./exercises";
+import { gistOf } from "./recorder";
+import { countRows } from "./tables";
+
+// What each release stored and sent. A failure here means that an upgrade would lose something: never record again.
+
+const fixtures = join(import.meta.dirname, "fixtures");
+
+test.use({ baseURL: undefined });
+
+for (const release of readdirSync(fixtures)) {
+  const folder = join(fixtures, release);
+  const read = (name) => readFileSync(join(folder, name), "utf8");
+  const { tokens, rows, policy, people, requests } = JSON.parse(read("expected.json"));
+
+  /** Starts a server on what `fill` leaves in a new data directory, and checks all that the release knew. */
+  async function expectWhole(machine, fill) {
+    const dataDir = mkdtempSync(join(tmpdir(), "countersign-release-"));
+    await fill(dataDir);
+    const server = await startServer({ dataDir });
+    machine.onRemoval(server.stop);
+    const admin = callerAt(server.url, tokens.admin);
+
+    for (const request of requests) {
+      // One that was waiting has expired by now.
+      const lasting = request.status === "pending" ? { input: request.input } : request;
+      expect(await admin("GET", `/requests/${request.id}`)).toMatchObject(lasting);
+      await admin("GET", `/cards/${request.id}`);
+    }
+    expect((await admin("GET", "/people")).items).toMatchObject(people);
+    expect(await callerAt(server.url, tokens.agent)("GET", "/me")).toMatchObject({ name: "laptop" });
+    await callerAt(server.url, "")("POST", "/auth/sign-in", {
+      email: "team-lead@example.com",
+      password: PASSWORD,
+    });
+    await expect.poll(async () => (await admin("GET", "/audit/search?q=deploy")).items).not.toEqual([]);
+
+    const log = join(machine.root, "audit.jsonl");
+    machine.write(log, await admin("GET", "/audit/export"));
+    const earlier = ["--key", join(folder, "audit.pub"), "--since", join(folder, "audit.jsonl")];
+    expect(await machine.countersign("audit", "verify", log, ...earlier)).toMatchObject({ code: 0 });
+  }
+
+  test(`${release}'s database upgrades in place`, ({ machine }) =>
+    expectWhole(machine, (dataDir) =>
+      withServerStopped(dataDir, async ({ url }) => {
+        cpSync(join(folder, "audit"), join(dataDir, "audit"), { recursive: true });
+        await runPostgresTool(dataDir, "pg_restore", ["--exit-on-error", join(folder, DUMP_NAME)], url);
+        await migrate(url);
+        expect(await countRows(url)).toMatchObject({ ...rows, _prisma_migrations: expect.any(Number) });
+      }),
+    ));
+
+  test(`${release}'s backup restores`, ({ machine }) =>
+    expectWhole(machine, async (dataDir) => {
+      machine.env.COUNTERSIGN_POSTGRES_BIN = process.env.COUNTERSIGN_POSTGRES_BIN;
+      expect(await machine.countersign("restore", folder, "--data-dir", dataDir)).toMatchObject({ code: 0 });
+    }));
+
+  test(`${release}'s policy and audit export are read whole`, async ({ machine }) => {
+    expect(parsePolicy(read("policy.yaml"))).toMatchObject({ ok: true, policy });
+    const verify = ["audit", "verify", join(folder, "audit.jsonl"), "--key", join(folder, "audit.pub")];
+    const entries = read("audit.jsonl").match(/^\{"position"/gm).length;
+    const { stdout } = await machine.countersign(...verify, "--json");
+    expect(JSON.parse(stdout)).toMatchObject({ intact: true, entries, handovers: [{ cause: "rotated" }] });
+  });
+
+  test(`${release}'s agents get the same answers, by HTTP and on a socket`, async ({ server, team }) => {
+    const tokenOf = { admin: team.admin, agent: team.token };
+    const waits = [];
+    for (const line of read("wire.jsonl").trim().split("\n")) {
+      const { role, bundle, method, path, body, gist } = JSON.parse(line);
+      const answered = server
+        .api(tokenOf[role], method, path, body)
+        .then(({ status, body: reply }) => expect.soft(gistOf(status, reply), line).toMatchObject(gist));
+      if (!path.includes("?wait=")) await answered;
+      else {
+        const socket = io(`${server.url}/agent`, {
+          transports: ["websocket"],
+          auth: { token: team.token, bundle },
+        });
+        const resolved = once(socket, "resolved").finally(() => socket.close());
+        expect(await socket.emitWithAck("request", body)).toMatchObject({ id: body.id, status: "pending" });
+        waits.push(
+          answered,
+          expect(resolved).resolves.toMatchObject({ 0: { id: body.id, status: gist.outcome } }),
+        );
+      }
+    }
+    expect(waits).not.toEqual([]);
+    await Promise.all(waits);
+  });
+}
