@@ -4,6 +4,7 @@ import { openDatabase } from "@/server/database/client";
 import { databaseUrlOf } from "@/server/database/location";
 import type { Suite } from "../harness/figure";
 import { median, timed } from "../harness/measure";
+import { pageLoader } from "../harness/pages";
 import { spreadOver } from "../harness/past-requests";
 import { seedRequests, untilIndexed } from "../harness/seed-log";
 
@@ -32,30 +33,7 @@ export const suite: Suite = async ({ scale, report }) => {
   if (counted.total.requests !== total)
     throw new Error(`${counted.total.requests} of ${total} were counted.`);
 
-  const { body: invitation } = await server.api(admin, "POST", "/invitations", {
-    role: "auditor",
-    email: "auditor@example.com",
-  });
-  const { headers } = await fetch(`${server.url}/api/v1/auth/link`, {
-    method: "POST",
-    headers: { "content-type": "application/json", origin: server.url },
-    body: JSON.stringify({
-      token: new URL(invitation.url).searchParams.get("token"),
-      name: "Auditor",
-      password: token,
-    }),
-  });
-  const cookie = headers
-    .getSetCookie()
-    .map((line) => line.split(";")[0])
-    .join("; ");
-
-  async function load(path: string) {
-    const response = await fetch(server.url + path, { headers: { cookie }, redirect: "error" });
-    const text = await response.text();
-    if (!response.ok) throw new Error(text);
-  }
-
+  const load = await pageLoader(server, admin);
   for (const path of [
     "/api/v1/insights?period=90d",
     ...["24h", "30d", "90d"].map((period) => `/insights?period=${period}`),
