@@ -26,10 +26,18 @@ export async function alternate<Name extends string, Result>(
 }
 
 export interface Load {
+  count: number;
   perSecond: number;
   p50: number;
   p99: number;
 }
+
+export const summarise = (latencies: number[], milliseconds: number): Load => ({
+  count: latencies.length,
+  perSecond: (latencies.length * 1000) / milliseconds,
+  p50: median(latencies),
+  p99: percentile(latencies, 0.99),
+});
 
 /** Each client makes one call after another until the time is up. */
 export async function closedLoop(clients: (() => Promise<unknown>)[], seconds: number): Promise<Load> {
@@ -40,8 +48,7 @@ export async function closedLoop(clients: (() => Promise<unknown>)[], seconds: n
       while (performance.now() - started < seconds * 1000) latencies.push(await timed(call));
     }),
   );
-  const perSecond = latencies.length / ((performance.now() - started) / 1000);
-  return { perSecond, p50: median(latencies), p99: percentile(latencies, 0.99) };
+  return summarise(latencies, performance.now() - started);
 }
 
 export const medianOf = (loads: Load[], measure: keyof Load): number =>

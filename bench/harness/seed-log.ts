@@ -90,5 +90,9 @@ export async function seedRequests(
 }
 
 export async function untilIndexed(database: Database): Promise<void> {
-  while ((await indexProgress(database)).log > 0) await sleep(200);
+  for (;;) {
+    const { log, timeline } = await indexProgress(database);
+    if (log + timeline === 0) return;
+    await sleep(200);
+  }
 }
