@@ -14,7 +14,7 @@ async function redirectToSignIn(): Promise<never> {
 /** Reads from the API with the visitor's own rights. `path` is below `/api/v1`. */
 export async function apiFromPage<Result>(path: string): Promise<Result> {
   const cookie = (await headers()).get("cookie") ?? "";
-  const response = await pageHost().fetch(path, { headers: { cookie } });
+  const response = await pageHost().get(path, cookie);
   if (response.ok) return response.json();
   if (response.status === 401) return redirectToSignIn();
   if (response.status === 403) forbidden();

@@ -4,8 +4,8 @@
 export interface PageHost {
   /** The address that people and agents use. */
   publicUrl: string;
-  /** The HTTP API, in process. Pages pass on the visitor's cookie, and so get exactly the visitor's rights. */
-  fetch(path: string, init?: RequestInit): Promise<Response>;
+  /** Reads from the HTTP API. Pages pass on the visitor's cookie, and so get exactly the visitor's rights. */
+  get(path: string, cookie: string): Promise<Response>;
 }
 
 const globals = globalThis as { [key: symbol]: PageHost | undefined };

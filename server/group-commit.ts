@@ -55,7 +55,6 @@ export function groupCommit<Item, Result>(
   }
 
   async function drain() {
-    running = true;
     while (queue.length > 0) await settle(takeBatch());
     running = false;
   }
@@ -70,6 +69,8 @@ export function groupCommit<Item, Result>(
       const bytes = sizeOf(item);
       queuedBytes += bytes;
       queue.push({ item, bytes, resolve, reject });
-      if (!running) void drain();
+      // After the promises that are ready now, which may have more to add.
+      if (!running) process.nextTick(drain);
+      running = true;
     });
 }

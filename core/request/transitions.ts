@@ -22,7 +22,7 @@ export function underReviews(record: RequestRecord, current: ReviewRequirement[]
 }
 
 const ended = (record: RequestRecord, status: Status, progress: Partial<Progress>, now: Date) => ({
-  ...progressed(record, { ...progress, waitingFor: undefined }),
+  ...progressed(record, { waitingFor: undefined, ...progress }),
   status,
   endedAt: now,
 });

@@ -16,7 +16,7 @@ export const bearerToken = (authorization: string | null | undefined): string | 
 export const notSignedIn = () =>
   new Problem("unauthenticated", "Sign in, or send a token as `Authorization: Bearer TOKEN`.");
 
-function choose(token: string | undefined, cookie: string | null | undefined, bundle: unknown): Credential {
+function choose(token: string | undefined, cookie: string | undefined, bundle: unknown): Credential {
   if (token) {
     return { token, bundle: typeof bundle === "string" && BUNDLE_VERSION.test(bundle) ? bundle : undefined };
   }
@@ -24,12 +24,8 @@ function choose(token: string | undefined, cookie: string | null | undefined, bu
   throw notSignedIn();
 }
 
-export const credentialOf = (headers: Headers): Credential =>
-  choose(
-    bearerToken(headers.get("authorization")),
-    headers.get("cookie"),
-    headers.get("x-countersign-bundle"),
-  );
+export const credentialOf = (headers: IncomingHttpHeaders): Credential =>
+  choose(bearerToken(headers.authorization), headers.cookie, headers["x-countersign-bundle"]);
 
 export function credentialOfHandshake(handshake: {
   auth: Record<string, unknown>;

@@ -3,3 +3,6 @@
  * SQL takes it apart with `string_to_array($n, E'\n')`.
  */
 export const jsonLines = (texts: string[]): string => texts.join("\n");
+
+/** An array parameter without the cost of escaping. Only for what the server made or checked: ids, times, flags. */
+export const plainArray = (values: (string | boolean)[]): string => `{${values.join()}}`;

@@ -1,6 +1,6 @@
-import { Readable } from "node:stream";
+import type { IncomingMessage } from "node:http";
 import { type Context, Hono } from "hono";
-import { authorise } from "@/core/access";
+import { authorise, type Permission } from "@/core/access";
 import { MAX_BODY_BYTES } from "@/core/limits";
 import { Problem, parseOrRefuse } from "@/core/problem";
 import { credentialOf } from "@/server/accounts/credential";
@@ -15,12 +15,15 @@ export const API_ROOT = "/api/v1";
 // Hono later replaces the global with a lighter subclass, of which `Response.json()` gives no instance.
 const AnyResponse = Response;
 
-const JSON_HEADERS = { "content-type": "application/json", "cache-control": "no-store" };
-
-async function establishCaller(service: Service, { access }: Route, request: Request) {
-  if (access === "public") return { credential: undefined, principal: undefined };
-  const credential = credentialOf(request.headers);
-  return { credential, principal: authorise(await service.accounts.identify(credential), access) };
+function jsonResponse(value: unknown): Response {
+  const body = JSON.stringify(value);
+  const length = String(Buffer.byteLength(body));
+  const headers = {
+    "content-type": "application/json",
+    "content-length": length,
+    "cache-control": "no-store",
+  };
+  return new Response(body, { headers });
 }
 
 function parameter(context: Context, name: string): string {
@@ -30,23 +33,34 @@ function parameter(context: Context, name: string): string {
   return value;
 }
 
-async function readBody({ env, req }: Context, { maxBodyBytes = MAX_BODY_BYTES }: Route): Promise<unknown> {
-  // Node's own stream is several times cheaper than a web Request's. Calls from pages have none.
-  const stream: Readable = env?.incoming ?? Readable.from([Buffer.from(await req.arrayBuffer())]);
-  return readJson(stream, req.header("content-length"), maxBodyBytes);
-}
-
 async function answer(service: Service, route: Route, context: Context): Promise<Response> {
-  const request = context.req.raw;
-  const caller = await establishCaller(service, route, request);
+  const { access, maxBodyBytes = MAX_BODY_BYTES } = route;
+  // Node's own headers and stream are several times cheaper than a web Request's. Calls from pages have neither.
+  const incoming: IncomingMessage | undefined = context.env?.incoming;
+  const headers = incoming?.headers ?? context.req.header();
+
+  const credential = access === "public" ? undefined : credentialOf(headers);
+  const principal =
+    credential && authorise(await service.accounts.identify(credential), access as Permission);
   const query = route.query && parseOrRefuse(route.query, context.req.query());
-  const body = route.body && parseOrRefuse(route.body, await readBody(context, route));
-  const param = (name: string) => parameter(context, name);
-  const peerAddress = context.env?.incoming.socket.remoteAddress;
-  const result = await route.handle({ service, ...caller, peerAddress, param, query, body, request });
+  const body =
+    route.body &&
+    parseOrRefuse(
+      route.body,
+      incoming && (await readJson(incoming, headers["content-length"], maxBodyBytes)),
+    );
+  const result = await route.handle({
+    service,
+    credential,
+    principal,
+    peerAddress: incoming?.socket.remoteAddress,
+    param: (name) => parameter(context, name),
+    query,
+    body,
+    request: context.req.raw,
+  });
   if (result instanceof AnyResponse) return result;
-  if (result === undefined) return new Response(null, { status: 204 });
-  return new Response(JSON.stringify(result), { headers: { ...JSON_HEADERS } });
+  return result === undefined ? new Response(null, { status: 204 }) : jsonResponse(result);
 }
 
 export function createApi(service: Service, routes: Route[]): Hono {

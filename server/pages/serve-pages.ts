@@ -20,12 +20,14 @@ const HOP_BY_HOP = new Set(["connection", "keep-alive", "transfer-encoding", "tr
 const endToEnd = (headers: IncomingHttpHeaders) =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.has(name)));
 
-async function replyTo({ path, init }: ApiCall, api: Hono): Promise<ApiReply> {
+async function replyTo({ path, cookie }: ApiCall, api: Hono): Promise<ApiReply> {
   const read = async (response: Response) => ({
     status: response.status,
     body: await response.arrayBuffer(),
   });
-  return read(await api.request(API_ROOT + path, init)).catch((error) => read(problemResponse(error)));
+  return read(await api.request(API_ROOT + path, { headers: { cookie } })).catch((error) =>
+    read(problemResponse(error)),
+  );
 }
 
 function startRenderer({ host: hostname, port, publicUrl }: Config, api: Hono): Worker {

@@ -15,6 +15,7 @@ import { changeEntry, submittedEntry } from "./entries";
 import { publish } from "./feed";
 import type { Incoming } from "./intake";
 import type { Judgement, Subject } from "./judge";
+import { rememberStored } from "./just-stored";
 import { insertRequest } from "./sql/insert-requests";
 import { loadRequest } from "./sql/load-requests";
 
@@ -92,6 +93,7 @@ export async function admit(
   arrivals.inc({ status: record.status });
   noteActivity(service, subject);
   if (record.status === "pending") {
+    rememberStored(service, { record, epoch }, content.length);
     publish(service, record);
     runAutomation(service, record, judgement);
   }

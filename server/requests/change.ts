@@ -7,6 +7,7 @@ import type { Service } from "@/server/service";
 import { type ChangeType, changeEntry } from "./entries";
 import { publish } from "./feed";
 import { noSuchRequest } from "./find";
+import { recallStored } from "./just-stored";
 import { type Loaded, loadRequest } from "./sql/load-requests";
 import { updateRequest } from "./sql/update-requests";
 
@@ -48,6 +49,12 @@ async function commit(service: Service, before: RequestRecord, change: Change, e
  */
 export function changeRequest(service: Service, id: string, plan: Plan): Promise<RequestRecord> {
   return underCurrentEpoch(service.log, async (epoch) => {
+    const guess = recallStored(service, id, epoch);
+    if (guess) {
+      const change = await plan(guess, { record: guess, overdue: false, leaseLapsed: false });
+      const changed = change && (await commit(service, guess, change, epoch));
+      if (changed) return changed;
+    }
     for (;;) {
       const loaded = await loadRequest(service)(id);
       if (!loaded) throw noSuchRequest();

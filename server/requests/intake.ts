@@ -5,6 +5,7 @@ import { underCurrentEpoch } from "@/server/audit/epoch";
 import type { Caller } from "@/server/caller";
 import { tooLarge } from "@/server/http/json";
 import type { Service } from "@/server/service";
+import { joinCohort } from "./cohort";
 import { fairShare } from "./fair-share";
 import { type Judgement, judge, type Subject } from "./judge";
 
@@ -29,6 +30,7 @@ export async function takeIn<Result>(
   if (Buffer.byteLength(content) > MAX_SUBMISSION_BYTES) throw tooLarge(MAX_SUBMISSION_BYTES);
   return fairShare(service)((await caller()).id, content.length, () =>
     underCurrentEpoch(service.log, async (epoch) => {
+      await joinCohort();
       const { id, name, ownerId, teamId } = authorise(await caller(), "report");
       const subject = { machine: { id, name, ownerId }, teamId, submission, moment };
       return act({ subject, content, judgement: await judge(service, subject), epoch });

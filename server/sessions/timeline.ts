@@ -3,7 +3,7 @@ import type { SessionEvent } from "@/core/wire/session-events";
 import type { Facts } from "@/core/wire/submission";
 import type { JsonObject } from "@/core/wire/text";
 import { oldestEpoch } from "@/server/audit/epoch";
-import { jsonLines } from "@/server/database/columns";
+import { jsonLines, plainArray } from "@/server/database/columns";
 import { groupCommit } from "@/server/group-commit";
 import { repeat } from "@/server/repeat";
 import { perService, type Service, type Stop } from "@/server/service";
@@ -43,8 +43,8 @@ const insertLine = perService(({ database }) =>
         name: "insert-session-events",
         text: INSERT,
         values: [
-          lines.map(({ machine }) => machine.id),
-          lines.map(({ teamId }) => teamId),
+          plainArray(lines.map(({ machine }) => machine.id)),
+          plainArray(lines.map(({ teamId }) => teamId)),
           lines.map(({ sessionId }) => sessionId),
           lines.map(({ type }) => type),
           jsonLines(lines.map(({ body }) => body)),
