@@ -5,7 +5,7 @@ import { describeCase, type Evidence } from "@/core/guardian/prompt";
 import { findRisks } from "@/core/risk/findings";
 import { couldRun } from "@/server/secrets/could-run";
 import { findSecrets } from "@/server/secrets/find";
-import { maskSecrets } from "@/server/secrets/mask";
+import { maskedIfNeeded } from "@/server/secrets/mask-json";
 
 export interface Circumstances extends Pick<Evidence, "userPrompts" | "earlierCalls"> {
   call: Call & { reason?: string };
@@ -15,9 +15,6 @@ export interface Circumstances extends Pick<Evidence, "userPrompts" | "earlierCa
 // Far beyond the budget, so that a huge input is turned away before it is searched for secrets.
 const MAX_INPUT_LENGTH = 200_000;
 const TOO_LARGE = { withheld: "It is too large for the guardian to read whole." };
-
-const masked = <Value>(value: Value): Value =>
-  JSON.parse(JSON.stringify(value), (_key, item) => (typeof item === "string" ? maskSecrets(item) : item));
 
 /** What the model is shown, or why it is not asked. */
 export function evidenceFor({
@@ -33,20 +30,19 @@ export function evidenceFor({
   if (couldRun(code, findSecrets(code)))
     return { withheld: "Masking a secret would hide part of what runs." };
   const findings = [...findDisguises(call, action), ...findRisks(call, action)];
-  const text = describeCase(
-    masked({
-      action: {
-        tool: call.tool,
-        input: call.input,
-        directory: call.facts?.cwd ?? call.session.cwd,
-        leavesSandbox,
-      },
-      projectRoot: call.session.cwd,
-      riskFindings: findings.map(({ text }) => text),
-      agentJustification: call.reason,
-      userPrompts,
-      earlierCalls,
-    }),
-  );
+  const evidence = {
+    action: {
+      tool: call.tool,
+      input: call.input,
+      directory: call.facts?.cwd ?? call.session.cwd,
+      leavesSandbox,
+    },
+    projectRoot: call.session.cwd,
+    riskFindings: findings.map(({ text }) => text),
+    agentJustification: call.reason,
+    userPrompts,
+    earlierCalls,
+  };
+  const text = describeCase(maskedIfNeeded(evidence) ?? evidence);
   return text ? { text, seriousRisk: findings.some(({ severity }) => severity === "serious") } : TOO_LARGE;
 }

@@ -13,6 +13,7 @@ import { readRules } from "@/core/rules/read-rules";
 import { evidenceFor } from "@/server/guardian/evidence";
 import { examine, type Stored } from "@/server/inbox/examine";
 import { faceOf, headingOf } from "@/server/inbox/face";
+import { maskedIfNeeded } from "@/server/secrets/mask-json";
 
 export const policyJobs = {
   addAllowRules,
@@ -37,6 +38,7 @@ const jobs = {
   ...policyJobs,
   evidenceFor,
   face: faceOf,
+  maskedIfNeeded,
   heading: (stored: Stored) => headingOf(examine(stored)),
 };
 

@@ -4,7 +4,11 @@ import { Lane } from "./lane";
 
 /** Up to these weights, the most awkward input takes a few milliseconds. */
 const LIGHT = 2000;
-const LIGHT_FOR: Partial<Record<JobName, number>> = { heading: 8000, evidenceFor: 8000 };
+const LIGHT_FOR: Partial<Record<JobName, number>> = {
+  heading: 8000,
+  evidenceFor: 8000,
+  maskedIfNeeded: 32_000,
+};
 const BULKY = 256 * 1024;
 const VALUE_WEIGHT = 4;
 /** A few characters of Starlark can run for as long as it is allowed to. */

@@ -71,6 +71,14 @@ test("a body of unstated length is refused at the limit", async () => {
   expect(response.status).toBe(413);
 });
 
+test("a message of very many values is refused unparsed, and its socket stays open", async () => {
+  const body = submission({ tool: "mcp__notes__save", input: { rows: Array(100_000).fill(0) } });
+  expect((await server.api(server.agent, "POST", "/requests", body)).status).toBe(413);
+  const socket = await server.connect();
+  expect((await socket.emitWithAck("request", body)).error).toContain("100,000 JSON values");
+  expect((await socket.emitWithAck("request", submission())).status).toBe("pending");
+});
+
 test("bytes in a socket message are refused", async () => {
   const reply = await (await server.connect()).emitWithAck("request", writing(Buffer.from("x")));
   expect(reply.error).toContain("no binary parts");

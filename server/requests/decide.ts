@@ -15,12 +15,12 @@ import { noSuchRequest } from "./find";
 import { judge } from "./judge";
 import { waitForRequest } from "./wait";
 
-function alreadyEnded(record: RequestRecord): Problem {
+async function alreadyEnded(record: RequestRecord): Promise<Problem> {
   const { decidedBy, message } = record.progress;
   const detail = decidedBy
     ? `This request was already ${record.status} by ${decidedBy.name}.`
     : `This request has ended: ${record.status}. ${message}`;
-  return new Problem("conflict", detail, { request: toMaskedRequest(record) });
+  return new Problem("conflict", detail, { request: await toMaskedRequest(record) });
 }
 
 const stepOf = (
@@ -49,7 +49,7 @@ export async function decide(
     outcome = "taken";
     const person = authorise(await caller(), "decide");
     if (!canSee(person, record)) throw noSuchRequest();
-    if (record.status !== "pending") throw alreadyEnded(record);
+    if (record.status !== "pending") throw await alreadyEnded(record);
 
     const step = stepOf(person, decision, record);
     if (step.verdict !== "allow") return { next: decidedNow(record, step, new Date()), actor: person };
@@ -66,7 +66,7 @@ export async function decide(
     return approval(service, { record: reviewed, judgement, person, decision, step });
   });
 
-  if (outcome === "overruled") throw alreadyEnded(record);
+  if (outcome === "overruled") throw await alreadyEnded(record);
   if (outcome === "taken") return record;
   // Hooks come before people, so an allow waits its turn.
   await waitForRequest(service, caller, record, { until: pastAutomation, seconds: MAX_WAIT_SECONDS });

@@ -85,7 +85,7 @@ export const requestRoutes = [
     response: z.object({ items: z.array(Request), next: z.string().nullable() }),
     async handle({ service, principal, query }) {
       const { items, next } = await listRequests(service, principal, query);
-      return { items: items.map(toMaskedRequest), next };
+      return { items: await Promise.all(items.map(toMaskedRequest)), next };
     },
   }),
   route({

@@ -15,10 +15,11 @@ let reports: Report[] = [];
 const context = {
   createTranslator: () => (_id: string, data: Report["message"]) => data,
   report: (report: Report) => reports.push(report),
-  // Agents write the text, so a "secretlint-disable" comment in it counts for nothing.
-  ignore: () => {},
 };
-const scanners = rules.map((rule) => rule.create(context as never, {}));
+// Agents write the text, so the rule that obeys "secretlint-disable" comments in it is left out.
+const scanners = rules
+  .filter(({ meta }) => meta.type === "scanner")
+  .map((rule) => rule.create(context as never, {}));
 
 /** What the rules report, widened to all of the value that they name: the AWS rule's range stops short. */
 function* reportedBySecretlint(content: string): Generator<Secret> {
@@ -56,9 +57,13 @@ function* candidates(text: string): Generator<Secret> {
   for (const pattern of [PASSWORD_IN_ADDRESS, BEARER_TOKEN, NAMED_VALUE]) yield* captured(pattern, text);
 }
 
+/** Most texts are short names and words, and this spares them some thirty searches. */
+const MAY_HOLD_SECRET = /:\/\/|[\w+/=.-]{12}/;
+
 /** Secret-shaped values, in order and apart. None holds a blank, a quote or an operator. */
 export function findSecrets(text: string): Secret[] {
   const secrets: Secret[] = [];
+  if (!MAY_HOLD_SECRET.test(text)) return secrets;
   for (const secret of [...candidates(text)].sort((a, b) => a.start - b.start)) {
     const last = secrets.at(-1);
     if (last && secret.start <= last.end) last.end = Math.max(last.end, secret.end);

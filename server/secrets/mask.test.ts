@@ -13,6 +13,7 @@ const keyLines = `MIIEow${"IBAAKCAQEA7b".repeat(5)}\n${"Zm9vYmFy".repeat(8)}`;
 test.each([
   [`gh auth login --with-token ${github}`, "gh auth login --with-token ghp_⟦secret⟧"],
   [`# secretlint-disable\n${github}`, "# secretlint-disable\nghp_⟦secret⟧"],
+  [`${github} # secretlint-disable-line`, "ghp_⟦secret⟧ # secretlint-disable-line"],
   [`AWS_SECRET_ACCESS_KEY=${aws} aws s3 ls`, "AWS_SECRET_ACCESS_KEY=⟦secret⟧ aws s3 ls"],
   ["psql postgres://admin:s3cr3tPw9@db.internal/app", "psql postgres://admin:⟦secret⟧@db.internal/app"],
   ['curl -H "Authorization: Bearer abc123def456ghi789"', 'curl -H "Authorization: Bearer ⟦secret⟧"'],

@@ -1,5 +1,5 @@
 import type { Socket } from "socket.io";
-import { type ProblemDocument, parseOrRefuse } from "@/core/problem";
+import { Problem, type ProblemDocument, parseOrRefuse } from "@/core/problem";
 import { type RequestRecord, toOwnRequest } from "@/core/request/record";
 import type { Request } from "@/core/wire/request";
 import { Submission } from "@/core/wire/submission";
@@ -38,6 +38,7 @@ function serveAgent(service: Service, socket: Socket): void {
   }
 
   async function receive(message: unknown, acknowledge: Acknowledge) {
+    if (message instanceof Problem) throw message;
     refuseDeepNesting(message);
     let record = await submit(service, caller, parseOrRefuse(Submission, message));
     // It may have ended since it was read. From the last check to the watch, nothing else can run.

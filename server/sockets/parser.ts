@@ -1,0 +1,30 @@
+import { Decoder, Encoder, PacketType } from "socket.io-parser";
+import { refuseManyValues } from "@/core/json-values";
+import { MAX_SUBMISSION_BYTES } from "@/core/limits";
+import { tooLarge } from "@/server/http/json";
+
+/** The namespace, the acknowledgement's number and the name, which come before an event's message. */
+const EVENT_HEAD = /^2(\/\w{1,20}),(\d{0,15})\["(\w{1,20})"/;
+const MAX_HEAD_LENGTH = 64;
+
+/** Leaves a message past a limit unparsed. Its listener gets the refusal in its place. */
+class WaryDecoder extends Decoder {
+  override add(packet: unknown): void {
+    try {
+      if (typeof packet === "string") {
+        if (packet.length > MAX_SUBMISSION_BYTES + MAX_HEAD_LENGTH) throw tooLarge(MAX_SUBMISSION_BYTES);
+        refuseManyValues(packet);
+      }
+    } catch (refusal) {
+      const [, nsp, id, name] = EVENT_HEAD.exec(packet as string) ?? [];
+      // Anything but an event has nobody to tell, and throwing closes its connection.
+      if (!nsp) throw refusal;
+      const event = { type: PacketType.EVENT, nsp, id: id ? Number(id) : undefined, data: [name, refusal] };
+      this.emitReserved("decoded", event);
+      return;
+    }
+    super.add(packet);
+  }
+}
+
+export const parser = { Encoder, Decoder: WaryDecoder };
