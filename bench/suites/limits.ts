@@ -33,7 +33,11 @@ const bash = (command: string) => ({ tool: "Bash", input: { command } });
 
 function analyseCall(call: object): void {
   const submission = { ...routineCall(0), ...call };
-  runJob("ruling", [[{ kind: "organisation", version: 1, policy: BENCH_POLICY }], undefined, submission]);
+  runJob("rulingOnDraft", [
+    [{ kind: "organisation", version: 1, policy: BENCH_POLICY }],
+    undefined,
+    submission,
+  ]);
   runJob("face", [{ submission, salt: "" }, { page: 1 }]);
 }
 

@@ -69,6 +69,9 @@ function grantSubjects(call: Call, action: Action): unknown[] {
   }
 }
 
+/** Whether `grantKeys` has any, without the cost of writing them. */
+export const isGrantable = (call: Call, action: Action): boolean => grantSubjects(call, action).length > 0;
+
 /** What "allow for this session" remembers. A later call is covered when it has keys and all are remembered. */
 export function grantKeys(call: Call, action: Action): string[] {
   const sandbox = [leavesSandbox(call, action, "asking"), call.input.additional_permissions];

@@ -6,7 +6,15 @@ import { matchesWildcard } from "./wildcard";
 
 export type CommandRule = Rule<TextTarget | PrefixTarget>;
 
+interface Entry {
+  rule: CommandRule;
+  /** The alternatives for each word that is still to be passed on the way down. */
+  words: string[][];
+}
+
 interface Node {
+  /** Those not yet sorted into `rules` and `next`. Few nodes are ever reached, so that waits until this one is. */
+  unsorted?: Entry[];
   rules: CommandRule[];
   next?: Map<string, Node>;
   /** One rule from here or further down, and every review rule: enough to rule on a computed word. */
@@ -14,7 +22,7 @@ interface Node {
 }
 
 /** For one rule, whose alternatives multiply from word to word. */
-const MAX_NODES = 64;
+const MAX_BRANCHES = 64;
 const MAX_LEVELS = 16;
 
 /** The whole words that any matching command starts with. Spaces inside a word separate too. */
@@ -61,20 +69,17 @@ function couldMatch(target: CommandRule["target"], words: Word[], known: string)
 
 /** Command rules in a tree of their leading words, so that a command meets only those that could match it. */
 export class CommandIndex {
-  private readonly root: Node = { rules: [], below: [] };
+  private readonly root: Node = { unsorted: undefined, rules: [], next: undefined, below: [] };
 
   add(rule: CommandRule): void {
-    const passed = [this.root];
-    let nodes = [this.root];
-    for (const choices of leadingWords(rule.target).slice(0, MAX_LEVELS)) {
-      if (nodes.length > 1 && passed.length + nodes.length * choices.length > MAX_NODES) break;
-      const start = passed.length;
-      for (const word of choices.length > 1 ? new Set(choices) : choices)
-        for (const node of nodes) passed.push(childOf(node, word));
-      nodes = passed.slice(start);
-    }
-    for (const node of nodes) node.rules.push(rule);
-    for (const node of passed) if (rule.review || node.below.length === 0) node.below.push(rule);
+    const words = leadingWords(rule.target).slice(0, MAX_LEVELS);
+    let branches = 1;
+    const tooMany = words.findIndex(({ length }) => {
+      const before = branches;
+      branches *= length;
+      return before > 1 && branches > MAX_BRANCHES;
+    });
+    pass({ rule, words: tooMany === -1 ? words : words.slice(0, tooMany) }, this.root);
   }
 
   /** One of its rules, and every review rule. Empty if it has none. */
@@ -84,7 +89,10 @@ export class CommandIndex {
 
   /** Whether some rule begins with these words and says more. */
   continues(words: Word[]): boolean {
-    const node = words.reduce<Node | undefined>((parent, { value }) => parent?.next?.get(value), this.root);
+    const node = words.reduce<Node | undefined>(
+      (parent, { value }) => parent && childOf(parent, value),
+      sorted(this.root),
+    );
     const saysMore = ({ target }: CommandRule) =>
       target.kind === "prefix" ? target.words.length > words.length : !target.bare;
     return !!node && (!!node.next || node.rules.some(saysMore));
@@ -92,12 +100,12 @@ export class CommandIndex {
 
   /** The rules whose leading words the text starts with. */
   candidates(text: string, budget: Budget): CommandRule[] {
-    let found = this.root.rules;
-    let node: Node | undefined = this.root;
+    let node: Node | undefined = sorted(this.root);
+    let found = node.rules;
     for (let start = 0; node?.next && start <= text.length; ) {
       const space = text.indexOf(" ", start);
       const end = space === -1 ? text.length : space;
-      node = node.next.get(text.slice(start, end));
+      node = childOf(node, text.slice(start, end));
       if (node?.rules.length) found = found.concat(node.rules);
       start = end + 1;
     }
@@ -112,11 +120,11 @@ export class CommandIndex {
       gap === -1
         ? []
         : this.candidates(text, budget).filter(({ target }) => couldMatch(target, words, text.slice(0, gap)));
-    let node: Node | undefined = this.root;
+    let node: Node | undefined = sorted(this.root);
     for (const word of words) {
       if (!node?.next) break;
       if (word.kind === "literal") {
-        node = node.next.get(word.value);
+        node = childOf(node, word.value);
         continue;
       }
       budget.spend(node.next.size * (4 + word.value.length));
@@ -130,9 +138,29 @@ export class CommandIndex {
   }
 }
 
-function childOf(node: Node, word: string): Node {
-  node.next ??= new Map();
-  const child = node.next.get(word) ?? { rules: [], below: [] };
-  node.next.set(word, child);
-  return child;
+function pass(entry: Entry, node: Node): void {
+  node.unsorted ??= [];
+  node.unsorted.push(entry);
+  if (entry.rule.review || node.below.length === 0) node.below.push(entry.rule);
+}
+
+function sorted(node: Node): Node {
+  if (!node.unsorted) return node;
+  for (const { rule, words } of node.unsorted) {
+    if (words.length === 0) node.rules.push(rule);
+    const entry = { rule, words: words.slice(1) };
+    for (const word of new Set(words[0])) {
+      node.next ??= new Map();
+      const child = node.next.get(word) ?? { unsorted: undefined, rules: [], next: undefined, below: [] };
+      node.next.set(word, child);
+      pass(entry, child);
+    }
+  }
+  node.unsorted = undefined;
+  return node;
+}
+
+function childOf(node: Node, word: string): Node | undefined {
+  const child = node.next?.get(word);
+  return child && sorted(child);
 }

@@ -19,7 +19,7 @@ const UNREADABLE_LOCAL_RULES: Mark = {
   holdsAtGate: false,
 };
 
-function commandIn(action: Action): string | undefined {
+export function commandIn(action: Action): string | undefined {
   if (action.kind === "fetch") return action.command?.command;
   return action.kind === "command"
     ? action.command

@@ -38,6 +38,20 @@ test("what is too large to judge carries every review rule that it might fall un
   ).toEqual([3]);
 });
 
+test.each([
+  ["files", Array.from({ length: 6000 }, (_, index) => `*** Delete File: src/${index}`).join("\n")],
+  ["lines", `*** Add File: a${"\n+".repeat(100_000)}`],
+])("a patch of too many %s is held, under every rule that it might fall under", (_, body) => {
+  const call = { tool: "apply_patch", input: { command: `*** Begin Patch\n${body}\n*** End Patch` } };
+  const reviews = [{ match: ["Edit(/infra/**)"], approvals: 3 }];
+  expect(ruleOn({ mode: "bypassPermissions", reviews }, call)).toMatchObject({
+    asking: "person",
+    gate: "hold",
+    reviews: [{ approvals: 3 }],
+  });
+  expect(ruleOn({ permissions: { deny: ["Edit"] } }, call).gate).toBe("deny");
+});
+
 test("any text gets a ruling without an internal failure", () => {
   const piece = fc.constantFrom(
     ..."$(){}[]<>|&;'\"`\\\n #*?~=!\0".split(""),

@@ -17,6 +17,7 @@ import { RuleSyntaxError } from "./target";
 
 const MAX_PROPOSALS = 5;
 const MAX_PROPOSAL_LENGTH = 300;
+const MAX_COMMAND_LENGTH = 4096;
 /** The words that say what a well-known tool is to do. What follows them is detail. */
 const SUBCOMMAND =
   /^(?:(?:npm|pnpm|yarn|bun) run [\w:.-]+|(?:gh|docker compose) [a-z-]+(?: [a-z-]+)?|(?:git|npm|pnpm|yarn|cargo|go|make|just|dotnet|mvn|gradle|\.\/gradlew) [a-z][\w:-]*|pytest|vitest|jest|tsc|eslint)(?= |$)/;
@@ -65,6 +66,7 @@ function commandRule(step: CommandStep, action: CommandAction, call: Call): Prop
 }
 
 function commandRules(action: CommandAction, call: Call, texts: string[]): Proposal[] {
+  if (action.command.length > MAX_COMMAND_LENGTH) return [undefined];
   const place = placeOf(call);
   const script = analyse(action.command, place, action.directory);
   if (script.inputs.length > 0 || holdsSecret(action.command)) return [undefined];

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { v7 as uuid } from "uuid";
 import type { Owned } from "@/core/access";
-import { actionKey, grantKeys } from "@/core/action/key";
+import { actionKey, grantKeys, isGrantable } from "@/core/action/key";
 import { Problem } from "@/core/problem";
 import { callsForPerson } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
@@ -27,13 +27,17 @@ const GATE_APPROVAL_MS = 10 * 60 * 1000;
 
 const digest = (...parts: unknown[]) => hash("sha256", JSON.stringify(parts), "base64url");
 
-/** What a session grant for this request would cover. Empty where none could apply. */
-export function sessionKeys(
+export const mayBeRemembered = (
   { submission, progress }: RequestRecord,
-  { action, ruling, step }: Judgement,
-): string[] {
-  if (progress.reviews || callsForPerson(step)) return [];
-  return grantKeys(submission, action).map((key) => digest(key, ruling.leavesSandbox));
+  { action, step }: Judgement,
+): boolean => !progress.reviews && !callsForPerson(step) && isGrantable(submission, action);
+
+/** What a session grant for this request would cover. Empty where none could apply. */
+export function sessionKeys(record: RequestRecord, judgement: Judgement): string[] {
+  if (!mayBeRemembered(record, judgement)) return [];
+  return grantKeys(record.submission, judgement.action).map((key) =>
+    digest(key, judgement.ruling.leavesSandbox),
+  );
 }
 
 /** Equal for two reports of one call. Leaving the sandbox, or meeting another review rule, makes it another question. */

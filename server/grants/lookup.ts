@@ -56,7 +56,8 @@ function covering(grants: LiveGrant[], record: RequestRecord, judgement: Judgeme
   if (edits && acceptEditsWouldAllow(record, judgement)) return [edits];
   const remembered = grants.filter(({ kind }) => kind === "session");
   const wanted = remembered.length > 0 ? sessionKeys(record, judgement) : [];
-  const found = wanted.flatMap((key) => remembered.find(({ keys }) => keys.includes(key)) ?? []);
+  const byKey = new Map(remembered.toReversed().flatMap((grant) => grant.keys.map((key) => [key, grant])));
+  const found = wanted.flatMap((key) => byKey.get(key) ?? []);
   return found.length === wanted.length ? found : [];
 }
 

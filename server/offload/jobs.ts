@@ -1,4 +1,5 @@
 // Pure work whose cost grows with its input. Arguments and results are JSON.
+import { LRUCache } from "lru-cache";
 import type { Call } from "@/core/action/action";
 import { parseAction } from "@/core/action/parse";
 import { addAllowRules } from "@/core/policy/add-rules";
@@ -6,14 +7,24 @@ import { type KeyPath, readDocument } from "@/core/policy/document";
 import { importClaudeSettings, importCodexRules } from "@/core/policy/import";
 import { parsePolicy, writePolicy } from "@/core/policy/parse";
 import { findWarnings } from "@/core/policy/warnings";
-import { compileRules, type Layer } from "@/core/rules/compile";
+import { compileRules, type Layer, type Rules } from "@/core/rules/compile";
 import { evaluate } from "@/core/rules/evaluate";
 import { readLocalRules } from "@/core/rules/local-rules";
 import { readRules } from "@/core/rules/read-rules";
+import type { Moment } from "@/core/wire/submission";
 import { evidenceFor } from "@/server/guardian/evidence";
 import { examine, type Stored } from "@/server/inbox/examine";
 import { faceOf, headingOf } from "@/server/inbox/face";
 import { maskedIfNeeded } from "@/server/secrets/mask-json";
+
+const compiled = new LRUCache<string, Rules>({ max: 8 });
+
+function ruling(layers: Layer[], machine: string | undefined, call: Call, moment: Moment = "asking") {
+  const key = JSON.stringify([layers, machine]);
+  const rules = compiled.get(key) ?? compileRules(layers, machine);
+  compiled.set(key, rules);
+  return evaluate(rules, call, parseAction(call), moment);
+}
 
 export const policyJobs = {
   addAllowRules,
@@ -21,6 +32,8 @@ export const policyJobs = {
   importClaudeSettings,
   importCodexRules,
   readLocalRules,
+  rulingInForce: ruling,
+  rulingOnDraft: ruling,
   writePolicy,
   readPolicy(text: string) {
     const result = parsePolicy(text);
@@ -30,8 +43,6 @@ export const policyJobs = {
     const document = readDocument(text);
     return paths.map((path) => ({ line: document.lineOf(path) }));
   },
-  ruling: (layers: Layer[], machine: string | undefined, call: Call) =>
-    evaluate(compileRules(layers, machine), call, parseAction(call), "asking"),
 };
 
 const jobs = {

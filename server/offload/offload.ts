@@ -14,12 +14,19 @@ const VALUE_WEIGHT = 4;
 /** A few characters of Starlark can run for as long as it is allowed to. */
 const LOOPS = /(?:for|def)\b/;
 
-// Apart, so that no agent's input delays a policy, and no huge input an ordinary card.
-const lanes = { policies: new Lane(10_000), ordinary: new Lane(300_000), bulky: new Lane(10_000) };
+// Apart, so that no agent's input delays a policy, no card a ruling, and no huge input an ordinary card.
+const rulings = new Lane(300_000);
+const ordinary = new Lane(300_000);
+const bulky = new Lane(10_000);
+const OWN_LANES: Partial<Record<JobName, Lane>> = {
+  readPolicy: new Lane(10_000),
+  readLocalRules: rulings,
+  rulingInForce: rulings,
+};
 const pause = pace(new AbortController().signal);
 
 /** About its length as JSON. Counting stops once that is bulky. */
-function weigh(value: unknown, before = 0): number {
+export function weigh(value: unknown, before = 0): number {
   let weight = before + VALUE_WEIGHT;
   if (typeof value === "string") return weight + value.length;
   if (typeof value !== "object" || value === null) return weight;
@@ -38,7 +45,7 @@ export async function offload<Name extends JobName>(
   type Result = ReturnType<Jobs[Name]>;
   const weight = weigh(args);
   if (weight > (LIGHT_FOR[name] ?? LIGHT) || (name in policyJobs && LOOPS.test(JSON.stringify(args)))) {
-    const lane = name === "readPolicy" ? lanes.policies : weight > BULKY ? lanes.bulky : lanes.ordinary;
+    const lane = OWN_LANES[name] ?? (weight > BULKY ? bulky : ordinary);
     return lane.run({ name, args }) as Promise<Result>;
   }
   const turn = pause();

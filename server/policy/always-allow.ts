@@ -55,7 +55,7 @@ async function layersFor(
 /** The rules that would allow some part of the request once these had been added. */
 async function rulesAtWork(service: Service, record: RequestRecord, added: AlwaysAllow) {
   const layers = withAllowRules(await layersAt(service, repositoryOf(record)), added.layer, added.rules);
-  const { parts } = await offload("ruling", layers, record.machine.name, record.submission);
+  const { parts } = await offload("rulingOnDraft", layers, record.machine.name, record.submission);
   return parts.flatMap(({ verdict, match }) => (verdict === "allow" && match ? match.text : []));
 }
 

@@ -45,5 +45,5 @@ export async function tryCall(service: Service, person: Person, scope: Scope, tr
   const layers =
     trial.text !== undefined && binds(scope, place) ? withDraft(saved, scope.layer, policy) : saved;
   const call = { tool: trial.tool, input: trial.input, session: { agent: trial.agent, ...TRIAL_PLACE } };
-  return offload("ruling", layers, trial.machine, call);
+  return offload("rulingOnDraft", layers, trial.machine, call);
 }

@@ -1,8 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { PolicyResult } from "@/core/policy/parse";
-import { compileLocalRules, needsReading } from "@/core/rules/local-rules";
 import { rememberRules } from "@/core/rules/read-rules";
-import type { LocalRules } from "@/core/wire/submission";
 import { offload } from "@/server/offload/offload";
 
 /** A text is checked, saved and put in force in turn, and requests wait for the last of these. */
@@ -19,8 +17,3 @@ const lately = new LRUCache<string, PolicyResult>({
 
 /** `parsePolicy`, without holding up other calls. The result is shared, and must not be changed. */
 export const loadPolicy = (text: string): Promise<PolicyResult> => lately.forceFetch(text);
-
-/** Reads a machine's own rules ahead of `evaluate`, which would do so on this thread. */
-export async function loadLocalRules(local: LocalRules): Promise<void> {
-  if (needsReading(local)) compileLocalRules(local, await offload("readLocalRules", local));
-}

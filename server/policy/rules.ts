@@ -15,6 +15,8 @@ export interface RulesInForce {
   /** Differs whenever the rules do. */
   tag: string;
   layers: Layer[];
+  /** One of the machines that these rules are for. */
+  machine: string;
   rules: Rules;
   organisationVersion: number;
 }
@@ -76,7 +78,7 @@ const inForce = perService((service) => {
     const place = JSON.stringify([versions.map(keyOf), listed]);
     const last = compiled.get(place);
     if (last?.tag === tag) return last;
-    const rules = { tag, layers, rules: compileRules(layers, machine), organisationVersion };
+    const rules = { tag, layers, machine, rules: compileRules(layers, machine), organisationVersion };
     compiled.set(place, rules);
     return rules;
   });

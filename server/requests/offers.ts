@@ -1,13 +1,13 @@
 import { answerable } from "@/core/answer/answerable";
 import type { RequestRecord } from "@/core/request/record";
-import { sessionKeys } from "@/server/grants/grant";
+import { mayBeRemembered } from "@/server/grants/grant";
 import { proposedRules } from "@/server/policy/proposal";
 import { isEditable } from "./edit";
 import type { Judgement } from "./judge";
 
 /** Which answers beyond a plain allow apply to a pending request. */
 export const offersOf = (record: RequestRecord, judgement: Judgement) => ({
-  session: sessionKeys(record, judgement).length > 0,
+  session: mayBeRemembered(record, judgement),
   always: proposedRules(record, judgement).length > 0,
   answer: answerable(record, judgement.action) !== undefined,
   edit: isEditable(record, judgement),

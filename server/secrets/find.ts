@@ -18,7 +18,7 @@ const context = {
 };
 // Agents write the text, so the rule that obeys "secretlint-disable" comments in it is left out.
 const scanners = rules
-  .filter(({ meta }) => meta.type === "scanner")
+  .filter(({ meta }) => !meta.id.endsWith("filter-comments"))
   .map((rule) => rule.create(context as never, {}));
 
 /** What the rules report, widened to all of the value that they name: the AWS rule's range stops short. */

@@ -1,0 +1,55 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { LONG_CALLS } from "@/core/action/testing/long-calls";
+import { fill } from "@/core/rules/testing/long-input";
+import { startTestServer, submission } from "@/server/testing/server";
+import { runJob } from "./jobs";
+import { Lane } from "./lane";
+import { offload } from "./offload";
+
+const COMMENT = `# ${"x".repeat(5000)}\n`;
+const stored = (call) => ({ submission: submission(call), salt: "salt" });
+
+let server;
+beforeAll(async () => {
+  server = await startTestServer();
+});
+afterAll(() => server.stop());
+
+test("a card is the same from a thread as from here, and so is a refusal", async () => {
+  const long = stored(LONG_CALLS["a file with every line changed"](20_000));
+  expect(await offload("face", long, { page: 1 })).toEqual(runJob("face", [long, { page: 1 }]));
+  await expect(offload("face", long, { page: 9 })).rejects.toMatchObject({ kind: "invalid" });
+});
+
+test("a job that fails takes no later one along", async () => {
+  const lane = new Lane(0);
+  const failing = lane.run({ name: "heading", args: [null] });
+  const next = lane.run({ name: "heading", args: [stored("ls")] });
+  await expect(failing).rejects.toThrow();
+  expect(await next).toMatchObject({ gist: "ls" });
+});
+
+test("rules that were read on a thread bind short calls and long ones", async () => {
+  await server.setPolicy({
+    permissions: { allow: ["Bash(make *)"], deny: ["Read(**/[a-c]?.pe*)"] },
+    execpolicy: `${COMMENT}for name in ["wipe"]: prefix_rule([name], "forbidden")`,
+  });
+  const statusOf = async (command, facts) => (await server.ask(submission(command, { facts }))).status;
+  const localRules = { execpolicy: [`${COMMENT}prefix_rule(["make", "clean"], "forbidden")`] };
+  for (const padding of ["", COMMENT]) {
+    const statuses = [];
+    for (const command of ["make", "wipe", "cat keys/b1.pem", "cat keys/d1.pem", "make clean"])
+      statuses.push(await statusOf(padding + command, { localRules }));
+    expect(statuses).toEqual(["allowed", "denied", "denied", "pending", "denied"]);
+  }
+});
+
+test("4 MB of tiny lines is shown to its last line", async () => {
+  const content = `${fill("a\n", 4 * 1024 * 1024)}last`;
+  const { id } = await server.ask(submission({ tool: "Write", input: { file_path: "a", content } }));
+  const page = async (page) =>
+    (await server.api(server.admin, "GET", `/cards/${id}/content?page=${page}`)).body;
+  const { blocks, lineCount } = await page((await page(1)).pageCount);
+  expect(lineCount).toBe(2 * 1024 * 1024 + 1);
+  expect(blocks[0].lines.at(-1)).toMatchObject({ text: "last", number: lineCount });
+});
