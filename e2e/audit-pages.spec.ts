@@ -22,7 +22,7 @@ async function expectSound(page, name) {
   await expectAccessible(page);
 }
 
-test("an admin searches, reads a story, sees tampering and erases a secret", async ({ page, server }) => {
+test("an admin searches, reads a trail, sees tampering and erases a secret", async ({ page, server }) => {
   test.slow();
   await joinAs(page, server, { role: "admin" });
   const [machine, reviewer] = await Promise.all([sampleMachine(server), server.token("reviewer", "On-call")]);

@@ -2,19 +2,12 @@
 
 import { api } from "@/components/api";
 import { ActionDialog } from "@/components/ui/action-dialog";
-import { Field, Input, Select } from "@/components/ui/field";
+import { Field, Input, Options, Select } from "@/components/ui/field";
 import type { FleetMachine, IssuedToken } from "@/core/wire/accounts";
 import { showMachineToken } from "./shown-once";
 import { ExpiryField, expiryIn } from "./tokens";
 
 type Choices = Record<"teams" | "people", { id: string; name: string }[]>;
-
-const options = (choices: Choices["teams"]) =>
-  choices.map(({ id, name }) => (
-    <option key={id} value={id}>
-      {name}
-    </option>
-  ));
 
 function MachineFields({ teams, people, machine }: Choices & { machine?: FleetMachine }) {
   return (
@@ -25,13 +18,13 @@ function MachineFields({ teams, people, machine }: Choices & { machine?: FleetMa
       <Field label="Owner">
         <Select name="owner" defaultValue={machine?.owner?.id}>
           <option value="">Nobody</option>
-          {options(people)}
+          <Options of={people} />
         </Select>
       </Field>
       {teams.length > 1 && (
         <Field label="Team">
           <Select name="team" defaultValue={machine?.team.id}>
-            {options(teams)}
+            <Options of={teams} />
           </Select>
         </Field>
       )}

@@ -2,7 +2,7 @@ import { ApiError, api } from "@/components/api";
 import type { Standing } from "@/core/card/card";
 import type { Decision, Request } from "@/core/wire/request";
 
-export interface Answer {
+export interface DecisionResult {
   standing: Standing;
   /** False when somebody else was first. */
   ours: boolean;
@@ -14,7 +14,7 @@ const standingAfter = ({ id, revision, trace }: Standing, request: Request): Sta
   return { id, revision, trace, status, waitingFor, decidedBy, approvedBy, withdrawalCause, endedAt };
 };
 
-export async function decide(known: Standing, decision: Decision): Promise<Answer> {
+export async function decide(known: Standing, decision: Decision): Promise<DecisionResult> {
   try {
     const request = await api<Request>("POST", `/requests/${known.id}/decision`, decision);
     return { standing: standingAfter(known, request), ours: true };

@@ -11,7 +11,7 @@ import type { Card } from "@/core/card/card";
 import { MAX_MESSAGE_LENGTH } from "@/core/limits";
 import type { Decision } from "@/core/wire/request";
 import { ConfirmRisk } from "./confirm-risk";
-import { type Answer, decide } from "./decide";
+import { type DecisionResult, decide } from "./decide";
 import { MoreWays, waysToAllow } from "./more-ways";
 import { signWithPasskey } from "./passkey";
 import { countingFor } from "./reviews";
@@ -22,7 +22,7 @@ import { AnswerForm } from "./ways/answer";
 interface Props {
   card: Card;
   reading: Reading;
-  onAnswer(answer: Answer): void;
+  onAnswer(result: DecisionResult): void;
 }
 
 export function DecisionBar({ card, reading, onAnswer }: Props) {

@@ -6,6 +6,7 @@ import { Marked } from "./marked";
 
 export function Outcome({ standing }: { standing: Standing }) {
   const delivery = describeDelivery(standing);
+  const words = [standing.answer, standing.decidedBy && standing.message].filter(Boolean).join("\n");
   return (
     <div
       role="status"
@@ -19,14 +20,9 @@ export function Outcome({ standing }: { standing: Standing }) {
           <Marked text={standing.editedCommand} />
         </code>
       )}
-      {standing.answer && (
+      {words && (
         <p className="whitespace-pre-wrap text-ink">
-          <Marked text={standing.answer} />
-        </p>
-      )}
-      {standing.decidedBy && standing.message && (
-        <p className="whitespace-pre-wrap text-ink">
-          <Marked text={standing.message} />
+          <Marked text={words} />
         </p>
       )}
       {standing.endedAt && (

@@ -6,7 +6,7 @@ import { awaitsPeople, type Card } from "@/core/card/card";
 import { Background } from "./background";
 import { CardHeader } from "./card-header";
 import { ContentView } from "./content-view";
-import type { Answer } from "./decide";
+import type { DecisionResult } from "./decide";
 import { DecisionBar } from "./decision-bar";
 import { Outcome } from "./outcome";
 import { Parts } from "./parts";
@@ -18,7 +18,7 @@ interface Props {
   card: Card;
   /** On a page of its own, with nothing folded away. */
   expanded?: boolean;
-  onAnswer(answer: Answer): void;
+  onAnswer(result: DecisionResult): void;
 }
 
 export const RequestCard = memo(function RequestCard({ card, expanded = false, onAnswer }: Props) {

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { Blocks } from "@/components/card/blocks";
-import { type Answer, decide } from "@/components/card/decide";
+import { type DecisionResult, decide } from "@/components/card/decide";
 import { Marked } from "@/components/card/marked";
 import { SteadyButton } from "@/components/card/steady-button";
 import { Dialog } from "@/components/ui/dialog";
@@ -13,7 +13,7 @@ import { describeSource } from "@/core/card/wording";
 
 interface Props {
   routine: Card[];
-  onAnswer(answer: Answer): void;
+  onAnswer(result: DecisionResult): void;
   onClose(): void;
 }
 

@@ -1,5 +1,5 @@
 import { useEffect, useRef } from "react";
-import type { Answer } from "@/components/card/decide";
+import type { DecisionResult } from "@/components/card/decide";
 import { RequestCard } from "@/components/card/request-card";
 import { Button } from "@/components/ui/button";
 import { isCard, type Summary } from "@/core/card/card";
@@ -8,7 +8,7 @@ interface Props {
   shown: Summary[];
   notShown: number;
   onShowMore(): void;
-  onAnswer(answer: Answer): void;
+  onAnswer(result: DecisionResult): void;
   onFocus(id: string | null): void;
 }
 

@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useReducer, useRef } from "react";
 import { api } from "@/components/api";
-import type { Answer } from "@/components/card/decide";
+import type { DecisionResult } from "@/components/card/decide";
 import { useCatchUp, useLiveEvent } from "@/components/shell/live";
 import {
   awaitsPeople,
@@ -52,7 +52,7 @@ export function useInbox(initial: Inbox) {
   }, [state.queue, hear]);
 
   const onAnswer = useCallback(
-    ({ standing, ours }: Answer) => {
+    ({ standing, ours }: DecisionResult) => {
       hear({ type: "changed", news: [standing] });
       if (ours) hear({ type: "put-away", ids: [standing.id] });
     },

@@ -7,14 +7,14 @@ import { Dialog } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { useAction } from "@/components/ui/use-action";
-import type { ChannelSummary, Handover } from "@/core/wire/notifications";
+import type { ChannelSummary, OneTimeCode } from "@/core/wire/notifications";
 
 export function LinkSlack({ offered, channels }: { offered: boolean; channels: ChannelSummary[] }) {
-  const [opened, setOpened] = useState<{ before: ChannelSummary[]; command?: Handover }>();
+  const [opened, setOpened] = useState<{ before: ChannelSummary[]; command?: OneTimeCode }>();
   const { run, error } = useAction(async () => {
     setOpened({ before: channels });
     if (!offered) return;
-    const command = await api<Handover>("POST", "/notifications/slack/link");
+    const command = await api<OneTimeCode>("POST", "/notifications/slack/link");
     setOpened((opened) => opened && { ...opened, command });
   });
   const linked = channels.find(

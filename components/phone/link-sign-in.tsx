@@ -13,13 +13,13 @@ const codeInAddress = () => ({ code: location.hash.slice(1) });
 export function LinkSignIn() {
   const [preview, setPreview] = useState<{ name?: string; next?: string; error?: string }>({});
   const signIn = useAction(async () => {
-    await api("POST", "/auth/handover/sign-in", codeInAddress());
+    await api("POST", "/auth/phone/sign-in", codeInAddress());
     location.replace(preview.next ?? "/");
   });
 
   useEffect(() => {
     const look = () =>
-      api<typeof preview>("POST", "/auth/handover/preview", codeInAddress()).then(setPreview, ({ message }) =>
+      api<typeof preview>("POST", "/auth/phone/preview", codeInAddress()).then(setPreview, ({ message }) =>
         setPreview({ error: message }),
       );
     look();

@@ -9,16 +9,16 @@ import { Notice } from "@/components/ui/notice";
 import { Panel } from "@/components/ui/panel";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { useAction } from "@/components/ui/use-action";
-import type { Handover, LinkState } from "@/core/wire/notifications";
+import type { LinkState, OneTimeCode } from "@/core/wire/notifications";
 import { QrCode } from "./qr-code";
 
 const POLL_MS = 1500;
 
 export function SignInCode() {
-  const [link, setLink] = useState<Handover>();
+  const [link, setLink] = useState<OneTimeCode>();
   const [outcome, setOutcome] = useState<LinkState>();
   const show = useAction(async () => {
-    setLink(await api<Handover>("POST", "/phone/link"));
+    setLink(await api<OneTimeCode>("POST", "/phone/link"));
     setOutcome(undefined);
   });
 

@@ -5,7 +5,7 @@ import { useState } from "react";
 import { usePerson } from "@/components/shell/person";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
-import { Field, Input, Select } from "@/components/ui/field";
+import { Field, Input, Options, Select } from "@/components/ui/field";
 import { useSubmit } from "@/components/ui/use-action";
 import { can } from "@/core/access";
 import { MAX_NAME_LENGTH } from "@/core/limits";
@@ -27,11 +27,7 @@ function RepositoryForm({ layers, onChoose }: { layers: Layers; onChoose(scope: 
       {layers.hasTeams && (
         <Field label="Team">
           <Select name="team">
-            {layers.teams.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
+            <Options of={layers.teams} />
           </Select>
         </Field>
       )}

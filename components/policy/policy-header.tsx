@@ -1,5 +1,5 @@
-import { ButtonLink } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/page-header";
+import { TabLink } from "@/components/ui/tab-link";
 import type { Layers, Scope } from "@/core/wire/policy";
 import { scoped } from "./address";
 import { LayerPicker } from "./layer-picker";
@@ -27,15 +27,9 @@ export function PolicyHeader({ path, scope, layers }: Props) {
       />
       <nav aria-label="Policy" className="mb-3 flex flex-wrap gap-1">
         {tabs.map((tab) => (
-          <ButtonLink
-            key={tab.path}
-            href={scoped(tab.path, scope)}
-            size="small"
-            variant={tab.path === path ? "secondary" : "quiet"}
-            aria-current={tab.path === path ? "page" : undefined}
-          >
+          <TabLink key={tab.path} href={scoped(tab.path, scope)} current={tab.path === path}>
             {tab.label}
-          </ButtonLink>
+          </TabLink>
         ))}
       </nav>
     </>

@@ -3,7 +3,7 @@
 import { useState } from "react";
 import { api } from "@/components/api";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { Field, Select } from "@/components/ui/field";
+import { Field, Options, Select } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { useAction } from "@/components/ui/use-action";
 import { useHydrated } from "@/components/ui/use-hydrated";
@@ -50,11 +50,7 @@ export function PairingForm({ offer, teams, ownTeamId }: Props) {
       {teams.length > 1 && (
         <Field label="Team">
           <Select value={teamId} onChange={(event) => setTeamId(event.target.value)}>
-            {teams.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
+            <Options of={teams} />
           </Select>
         </Field>
       )}

@@ -57,3 +57,10 @@ export function Checkbox({ label, className, ...rest }: { label: ReactNode } & C
     </label>
   );
 }
+
+export const Options = ({ of }: { of: { id: string; name: string }[] }) =>
+  of.map(({ id, name }) => (
+    <option key={id} value={id}>
+      {name}
+    </option>
+  ));

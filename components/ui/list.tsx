@@ -1,8 +1,17 @@
 import Link from "next/link";
-import type { ReactNode } from "react";
+import { Children, type ComponentProps, type ReactNode } from "react";
+import { EmptyState } from "./empty-state";
+
+interface ListProps {
+  label?: string;
+  /** Shown when there are no rows. */
+  empty?: ComponentProps<typeof EmptyState>;
+  children: ReactNode;
+}
 
 /** Takes the place of a table: its rows wrap on a phone instead of scrolling sideways. */
-export function List({ label, children }: { label?: string; children: ReactNode }) {
+export function List({ label, empty, children }: ListProps) {
+  if (empty && Children.count(children) === 0) return <EmptyState {...empty} />;
   return (
     <ul aria-label={label} className="divide-y overflow-hidden rounded-xl border bg-surface">
       {children}

@@ -10,11 +10,17 @@ import { layOutPermission } from "./kinds/permission";
 import { layOutPlan } from "./kinds/plan";
 import { layOutQuestion } from "./kinds/question";
 import { layOutRead } from "./kinds/read";
+import { layOutSubagent } from "./kinds/subagent";
 import { layOutTerminalInput } from "./kinds/terminal-input";
-import type { LayOut, Layout } from "./layout";
+import type { LayOut, LayOutTool, Layout } from "./layout";
 import type { LazyBlock } from "./lines";
 
-/** A new kind of card is one file in `kinds/` and one line here. */
+/** A card for a tool that rules know only by name is one file in `kinds/` and one line here. */
+const tools = new Map<string, LayOutTool>([
+  ["Agent", layOutSubagent],
+  ["Task", layOutSubagent],
+]);
+
 const kinds: { [Kind in Action["kind"]]: LayOut<Kind> } = {
   command: layOutCommand,
   edit: layOutEdit,
@@ -30,7 +36,7 @@ const kinds: { [Kind in Action["kind"]]: LayOut<Kind> } = {
 };
 
 export const layOut = (action: Action, call: Call): Layout =>
-  (kinds[action.kind] as LayOut<Action["kind"]>)(action, call);
+  tools.get(call.tool)?.(call) ?? (kinds[action.kind] as LayOut<Action["kind"]>)(action, call);
 
 /** The layout's own blocks, and then every part of the input that they leave out. */
 export function allBlocks(layout: Layout, { input }: Call): LazyBlock[] {

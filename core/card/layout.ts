@@ -21,6 +21,8 @@ export type LayOut<Kind extends Action["kind"]> = (
   call: Call,
 ) => Layout;
 
+export type LayOutTool = (call: Call) => Layout;
+
 /** Numbered when there are several, so that a wrapped line cannot pass for two. */
 export const linesOf = (whole: string, numbered = whole.includes("\n")): Iterable<Line> =>
   lazily(function* () {

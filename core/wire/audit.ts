@@ -89,24 +89,24 @@ export const Hits = z.object({
 });
 export type Hits = z.infer<typeof Hits>;
 
-export const StoryEntry = z.object({
+export const TrailEntry = z.object({
   position: z.number(),
   at: Time,
   type: z.string(),
   actor: z.string(),
   data: JsonObject,
 });
-export type StoryEntry = z.infer<typeof StoryEntry>;
+export type TrailEntry = z.infer<typeof TrailEntry>;
 
-export const Story = z.object({
+export const Trail = z.object({
   id: z.string(),
-  entries: z.array(StoryEntry),
+  entries: z.array(TrailEntry),
   erased: z.boolean(),
   /** Whether the request's row can still be read. */
   readable: z.boolean(),
   verification: Verification,
 });
-export type Story = z.infer<typeof Story>;
+export type Trail = z.infer<typeof Trail>;
 
 export const LogCheck = z.object({ at: Time, entries: z.number(), flaw: z.string().optional() });
 export type LogCheck = z.infer<typeof LogCheck>;

@@ -96,8 +96,8 @@ export const NotificationSettings = z.object({
 export type NotificationSettings = z.infer<typeof NotificationSettings>;
 
 /** A command to type into Slack, or a link for a phone to open. Either works once. */
-export const Handover = z.object({ text: z.string(), expiresAt: Time });
-export type Handover = z.infer<typeof Handover>;
+export const OneTimeCode = z.object({ text: z.string(), expiresAt: Time });
+export type OneTimeCode = z.infer<typeof OneTimeCode>;
 
 export const LinkState = z.enum(["live", "used", "expired"]);
 export type LinkState = z.infer<typeof LinkState>;

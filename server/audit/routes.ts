@@ -1,11 +1,11 @@
-import { AuditQuery, ErasureOrder, Hits, LogStatus, Story } from "@/core/wire/audit";
+import { AuditQuery, ErasureOrder, Hits, LogStatus, Trail } from "@/core/wire/audit";
 import { route } from "@/server/http/route";
 import { requestId } from "@/server/requests/find";
 import type { Service } from "@/server/service";
 import { eraseRequest } from "./erase/erase";
 import { sealerOf } from "./seal/sealer";
 import { search } from "./search/search";
-import { storyOf } from "./story";
+import { trailOf } from "./trail";
 import { selfCheckOf } from "./verify/self-check";
 
 const plainText = (text: string) =>
@@ -33,8 +33,8 @@ export const auditRoutes = [
     path: "/audit/requests/:id",
     summary: "A request's entries, and how its row compares with them",
     access: "read",
-    response: Story,
-    handle: ({ service, principal, param }) => storyOf(service, principal, requestId(param("id"))),
+    response: Trail,
+    handle: ({ service, principal, param }) => trailOf(service, principal, requestId(param("id"))),
   }),
   route({
     method: "POST",

@@ -38,7 +38,7 @@ export async function entriesNaming(
   return readEntries(database, "position > $1 AND body LIKE ANY($2)", [after, patterns]);
 }
 
-/** The requests whose story an entry is part of. */
+/** The requests whose trail an entry is part of. */
 export const requestsOf = (entry: AuditEntry): string[] =>
   (erasureOf(entry)?.requests ?? [entry.requestId]).filter(isUuid);
 

@@ -69,8 +69,8 @@ test("a secret answer leaves the database soon after its agent has it", async ()
   expect(await storedAfterSweep()).not.toContain("open sesame");
   expect((await server.entries(id)).at(-1).type).toBe("request.secret-dropped");
   expect((await server.api(server.agent, "GET", `/requests/${id}`)).status).toBe(409);
-  const story = () => server.api(server.admin, "GET", `/audit/requests/${id}`);
-  await vi.waitFor(async () => expect((await story()).body.verification.state).toBe("verified"));
+  const trail = () => server.api(server.admin, "GET", `/audit/requests/${id}`);
+  await vi.waitFor(async () => expect((await trail()).body.verification.state).toBe("verified"));
 });
 
 test("a developer's own rule is in no entry, so erasure leaves none of it", async () => {

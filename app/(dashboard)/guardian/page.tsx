@@ -3,7 +3,6 @@ import { apiFromPage, visitor } from "@/app/api-from-page";
 import { Marked } from "@/components/card/marked";
 import { TestConnection } from "@/components/guardian/test-connection";
 import { Badge } from "@/components/ui/badge";
-import { EmptyState } from "@/components/ui/empty-state";
 import { List, Row } from "@/components/ui/list";
 import { PageHeader } from "@/components/ui/page-header";
 import { Panel } from "@/components/ui/panel";
@@ -66,37 +65,36 @@ export default async function GuardianPage() {
         {state.model && can(person, "administer") && <TestConnection />}
       </Panel>
       <h2 className="mt-6 mb-2 px-1 text-[15px] font-semibold">Latest denials</h2>
-      {denials.length === 0 ? (
-        <EmptyState
-          icon={ShieldCheck}
-          title="No denials"
-          description="What the guardian denies is listed here, for people to check and override."
-        />
-      ) : (
-        <List label="Denials">
-          {denials.map(({ request, overriddenBy }) => (
-            <Row
-              key={request.id}
-              href={`/requests/${request.id}`}
-              title={
-                <code className="as-written text-[13px]/5">
-                  <Marked text={request.gist || request.title} />
-                </code>
-              }
-              detail={
-                <>
-                  <p className="line-clamp-3 text-ink">
-                    <Marked text={request.message ?? ""} />
-                  </p>
-                  <Marked text={describeSource(request)} /> · <RelativeTime time={request.createdAt} />
-                </>
-              }
-            >
-              {overriddenBy && <Badge tone="accent">Overridden by {overriddenBy}</Badge>}
-            </Row>
-          ))}
-        </List>
-      )}
+      <List
+        label="Denials"
+        empty={{
+          icon: ShieldCheck,
+          title: "No denials",
+          description: "What the guardian denies is listed here, for people to check and override.",
+        }}
+      >
+        {denials.map(({ request, overriddenBy }) => (
+          <Row
+            key={request.id}
+            href={`/requests/${request.id}`}
+            title={
+              <code className="as-written text-[13px]/5">
+                <Marked text={request.gist || request.title} />
+              </code>
+            }
+            detail={
+              <>
+                <p className="line-clamp-3 text-ink">
+                  <Marked text={request.message ?? ""} />
+                </p>
+                <Marked text={describeSource(request)} /> · <RelativeTime time={request.createdAt} />
+              </>
+            }
+          >
+            {overriddenBy && <Badge tone="accent">Overridden by {overriddenBy}</Badge>}
+          </Row>
+        ))}
+      </List>
     </>
   );
 }

@@ -2,9 +2,9 @@ import { History } from "lucide-react";
 import { apiFromPage } from "@/app/api-from-page";
 import { RequestRow } from "@/components/card/request-row";
 import { ButtonLink } from "@/components/ui/button";
-import { EmptyState } from "@/components/ui/empty-state";
 import { List } from "@/components/ui/list";
 import { PageHeader } from "@/components/ui/page-header";
+import { TabLink } from "@/components/ui/tab-link";
 import type { Summary } from "@/core/card/card";
 import { statuses } from "@/core/card/wording";
 
@@ -34,31 +34,28 @@ export default async function HistoryPage({
       <PageHeader title="History" />
       <nav aria-label="Outcome" className="mb-3 flex flex-wrap justify-between md:justify-start md:gap-1">
         {outcomes.map((outcome) => (
-          <ButtonLink
+          <TabLink
             key={outcome.status}
             href={`/history?status=${outcome.status}`}
-            size="small"
             className="min-w-10 max-md:px-1.5"
-            variant={outcome.status === status ? "secondary" : "quiet"}
-            aria-current={outcome.status === status ? "true" : undefined}
+            current={outcome.status === status}
           >
             {outcome.label}
-          </ButtonLink>
+          </TabLink>
         ))}
       </nav>
-      {items.length === 0 ? (
-        <EmptyState
-          icon={History}
-          title="Nothing here yet"
-          description="Requests are listed here once they have ended, with who decided and why."
-        />
-      ) : (
-        <List label="Ended requests">
-          {items.map((request) => (
-            <RequestRow key={request.id} request={request} />
-          ))}
-        </List>
-      )}
+      <List
+        label="Ended requests"
+        empty={{
+          icon: History,
+          title: "Nothing here yet",
+          description: "Requests are listed here once they have ended, with who decided and why.",
+        }}
+      >
+        {items.map((request) => (
+          <RequestRow key={request.id} request={request} />
+        ))}
+      </List>
       {next && (
         <ButtonLink href={`/history?${query(next)}`} className="mt-3 w-full">
           Older requests

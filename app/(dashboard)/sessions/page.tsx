@@ -7,7 +7,6 @@ import { PauseNotices } from "@/components/sessions/pause-notices";
 import { Refresh } from "@/components/sessions/refresh";
 import { StateBadges } from "@/components/sessions/state-badges";
 import { ButtonLink } from "@/components/ui/button";
-import { EmptyState } from "@/components/ui/empty-state";
 import { List, Row } from "@/components/ui/list";
 import { PageHeader } from "@/components/ui/page-header";
 import { RelativeTime } from "@/components/ui/relative-time";
@@ -36,31 +35,30 @@ export default async function SessionsPage({ searchParams }: { searchParams: Pro
         actions={can(person, "administer") && everythingPaused.length === 0 && <PauseControl />}
       />
       <PauseNotices pauses={everythingPaused} person={person} />
-      {sessions.length === 0 ? (
-        <EmptyState
-          icon={Activity}
-          title="No sessions yet"
-          description="An agent is listed here from its first prompt on a connected machine."
-        />
-      ) : (
-        <List label="Sessions">
-          {sessions.map((session) => (
-            <Row
-              key={session.machineId + session.id}
-              href={sessionPagePath(session)}
-              title={<Marked text={session.project} />}
-              detail={
-                <>
-                  <Marked text={`${session.agent} on ${session.machine}`} /> ·{" "}
-                  <RelativeTime time={session.lastSeenAt} />
-                </>
-              }
-            >
-              <StateBadges session={session} />
-            </Row>
-          ))}
-        </List>
-      )}
+      <List
+        label="Sessions"
+        empty={{
+          icon: Activity,
+          title: "No sessions yet",
+          description: "An agent is listed here from its first prompt on a connected machine.",
+        }}
+      >
+        {sessions.map((session) => (
+          <Row
+            key={session.machineId + session.id}
+            href={sessionPagePath(session)}
+            title={<Marked text={session.project} />}
+            detail={
+              <>
+                <Marked text={`${session.agent} on ${session.machine}`} /> ·{" "}
+                <RelativeTime time={session.lastSeenAt} />
+              </>
+            }
+          >
+            <StateBadges session={session} />
+          </Row>
+        ))}
+      </List>
       {hasMore && (
         <ButtonLink href={`/sessions?page=${page + 1}`} className="mt-3 w-full">
           Older sessions

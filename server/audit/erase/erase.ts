@@ -11,7 +11,7 @@ import { digestOf } from "../export/format";
 import { exclusively } from "../locks";
 import { record } from "../record";
 import { parseRequest, type RequestText, withRequests } from "../stored-entries";
-import { evidenceOf } from "../story";
+import { evidenceOf } from "../trail";
 import { eraseTimelineCopies } from "./timeline-copies";
 
 /** Raises the revision, so that a change which read the text cannot write it back. */

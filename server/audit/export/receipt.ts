@@ -3,7 +3,7 @@ import { noSuchRequest } from "@/server/requests/find";
 import type { Service } from "@/server/service";
 import { sealerOf } from "../seal/sealer";
 import { handoversTo, storedTree } from "../seal/stored-tree";
-import { evidenceOf } from "../story";
+import { evidenceOf } from "../trail";
 import { signCheckpoint } from "../tree/checkpoint";
 import { entryLines } from "./entry-lines";
 import { labelled } from "./export";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { can } from "@/core/access";
-import { Handover, LinkState, PhoneCheck } from "@/core/wire/notifications";
+import { LinkState, OneTimeCode, PhoneCheck } from "@/core/wire/notifications";
 import { linkOrigin } from "@/server/accounts/links";
 import { route } from "@/server/http/route";
 import { clientAddress, limitFailures, spend } from "@/server/security/rate-limits";
@@ -18,7 +18,7 @@ export const phoneRoutes = [
     path: "/phone/link",
     summary: "Get a link that signs one phone in as the caller",
     access: "read",
-    response: Handover,
+    response: OneTimeCode,
     async handle(call) {
       const { code, expiresAt } = await issueCode(call, "phone", CODE_MINUTES);
       return { text: signInLink(linkOrigin(call.service.config, call.request), code), expiresAt };
@@ -41,7 +41,7 @@ export const phoneRoutes = [
 
   route({
     method: "POST",
-    path: "/auth/handover/preview",
+    path: "/auth/phone/preview",
     summary: "Whom a sign-in link is for, without spending it",
     access: "public",
     body: Code,
@@ -56,7 +56,7 @@ export const phoneRoutes = [
 
   route({
     method: "POST",
-    path: "/auth/handover/sign-in",
+    path: "/auth/phone/sign-in",
     summary: "Sign in with a link's code",
     access: "public",
     body: Code,

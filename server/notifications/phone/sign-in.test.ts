@@ -5,7 +5,7 @@ async function setUp() {
   const team = await startTeam();
   const mate = await team.person("mate");
   const newCode = async () => new URL((await mate.call("POST", "/phone/link")).body.text).hash.slice(1);
-  const use = (code, step = "sign-in") => team.api(undefined, "POST", `/auth/handover/${step}`, { code });
+  const use = (code, step = "sign-in") => team.api(undefined, "POST", `/auth/phone/${step}`, { code });
   return { team, mate, newCode, use, prisma: team.service.database.prisma };
 }
 

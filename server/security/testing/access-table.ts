@@ -6,7 +6,7 @@ const table = [
     ["nobody", "agent", ...PEOPLE],
     `GET /auth/options, POST /auth/sign-in, POST /auth/single-sign-on, GET /auth/callback/oidc,
     POST /auth/passkey/challenge, POST /auth/passkey/sign-in, GET /auth/link, POST /auth/link,
-    POST /auth/handover/preview, POST /auth/handover/sign-in, GET /phone/mark,
+    POST /auth/phone/preview, POST /auth/phone/sign-in, GET /phone/mark,
     POST /pairings, POST /pairings/claim, GET /install, GET /install/bundle, GET /install/version`,
   ],
   [

@@ -7,7 +7,6 @@ import { PolicyHeader } from "@/components/policy/policy-header";
 import { RollBack } from "@/components/policy/roll-back";
 import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
-import { EmptyState } from "@/components/ui/empty-state";
 import { List } from "@/components/ui/list";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { can } from "@/core/access";
@@ -44,37 +43,36 @@ export default async function PolicyHistoryPage(props: PolicyPageProps) {
   return (
     <>
       <PolicyHeader path={PATH} scope={scope} layers={layers} />
-      {items.length === 0 ? (
-        <EmptyState
-          icon={History}
-          title="No versions yet"
-          description="Each save adds one, which you can compare and go back to."
-        />
-      ) : (
-        <List label="Versions">
-          {items.map(({ version, author, note, createdAt }) => (
-            <li key={version}>
-              <Link
-                href={scoped(PATH, scope, { before, version })}
-                prefetch={false}
-                scroll={false}
-                aria-current={version === opened ? "true" : undefined}
-                className="block px-4 py-3 -outline-offset-2 wrap-anywhere not-aria-[current]:hover:bg-sunken/60"
-              >
-                <span className="flex items-start justify-between gap-3 font-medium">
-                  Version {version}
-                  {note && `: ${note}`}
-                  {version === latest.version && <Badge tone="success">In force</Badge>}
-                </span>
-                <span className="text-[13px] text-muted">
-                  {author} · <RelativeTime time={createdAt} />
-                </span>
-              </Link>
-              {version === opened && <VersionDetail version={version} latest={latest} />}
-            </li>
-          ))}
-        </List>
-      )}
+      <List
+        label="Versions"
+        empty={{
+          icon: History,
+          title: "No versions yet",
+          description: "Each save adds one, which you can compare and go back to.",
+        }}
+      >
+        {items.map(({ version, author, note, createdAt }) => (
+          <li key={version}>
+            <Link
+              href={scoped(PATH, scope, { before, version })}
+              prefetch={false}
+              scroll={false}
+              aria-current={version === opened ? "true" : undefined}
+              className="block px-4 py-3 -outline-offset-2 wrap-anywhere not-aria-[current]:hover:bg-sunken/60"
+            >
+              <span className="flex items-start justify-between gap-3 font-medium">
+                Version {version}
+                {note && `: ${note}`}
+                {version === latest.version && <Badge tone="success">In force</Badge>}
+              </span>
+              <span className="text-[13px] text-muted">
+                {author} · <RelativeTime time={createdAt} />
+              </span>
+            </Link>
+            {version === opened && <VersionDetail version={version} latest={latest} />}
+          </li>
+        ))}
+      </List>
       {next && (
         <ButtonLink href={scoped(PATH, scope, { before: next })} className="mt-3 w-full">
           Older versions

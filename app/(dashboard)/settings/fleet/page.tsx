@@ -2,7 +2,6 @@ import { Laptop } from "lucide-react";
 import { visitor } from "@/app/api-from-page";
 import { AddMachineDialog } from "@/components/accounts/machine-dialogs";
 import { GateBadge, gateStates, MachineFacts } from "@/components/accounts/machine-state";
-import { EmptyState } from "@/components/ui/empty-state";
 import { List, Row } from "@/components/ui/list";
 import { PageHeader } from "@/components/ui/page-header";
 import { can } from "@/core/access";
@@ -18,26 +17,25 @@ export default async function FleetPage() {
   return (
     <>
       <PageHeader title="Fleet" actions={people && <AddMachineDialog teams={teams} people={people} />} />
-      {machines.length === 0 ? (
-        <EmptyState
-          icon={Laptop}
-          title="No machines yet"
-          description="The empty inbox shows the line that connects one."
-        />
-      ) : (
-        <List label="Machines">
-          {byWorry.map((machine) => (
-            <Row
-              key={machine.id}
-              href={`/settings/fleet/${machine.id}`}
-              title={machine.name}
-              detail={<MachineFacts machine={machine} severalTeams={teams.length > 1} />}
-            >
-              <GateBadge gate={machine.gate} />
-            </Row>
-          ))}
-        </List>
-      )}
+      <List
+        label="Machines"
+        empty={{
+          icon: Laptop,
+          title: "No machines yet",
+          description: "The empty inbox shows the line that connects one.",
+        }}
+      >
+        {byWorry.map((machine) => (
+          <Row
+            key={machine.id}
+            href={`/settings/fleet/${machine.id}`}
+            title={machine.name}
+            detail={<MachineFacts machine={machine} severalTeams={teams.length > 1} />}
+          >
+            <GateBadge gate={machine.gate} />
+          </Row>
+        ))}
+      </List>
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { authorise } from "@/core/access";
 import { Problem } from "@/core/problem";
-import { Handover } from "@/core/wire/notifications";
+import { OneTimeCode } from "@/core/wire/notifications";
 import type { Person } from "@/core/wire/principal";
 import { route } from "@/server/http/route";
 import type { Service } from "@/server/service";
@@ -15,7 +15,7 @@ export const slackLinkRoute = route({
   path: "/notifications/slack/link",
   summary: "Get the command that links a Slack account to the caller",
   access: "decide",
-  response: Handover,
+  response: OneTimeCode,
   async handle(call) {
     if (!slackSettings(call.service).botToken)
       throw new Problem("conflict", "Slack is not set up on this server.");

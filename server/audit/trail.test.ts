@@ -66,7 +66,7 @@ test.each([
   ["salt = NULL", "no erasure is recorded"],
   ["content = 'x'", "cannot be read"],
   ["id = gen_random_uuid()", "row is gone"],
-])("SET %s shows in the story and in search", async (change, discrepancy) => {
+])("SET %s shows in the trail and in search", async (change, discrepancy) => {
   const id = await server.decided("rm -rf data", { decision: "deny", message: "Too risky" });
   await server.sql(`UPDATE requests SET ${change} WHERE id = $1`, [id]);
   for (const verification of [

@@ -1,5 +1,5 @@
 import { canSee, visibleTeams } from "@/core/access";
-import type { Story, StoryEntry } from "@/core/wire/audit";
+import type { Trail, TrailEntry } from "@/core/wire/audit";
 import type { Person } from "@/core/wire/principal";
 import type { Database } from "@/server/database/client";
 import { noSuchRequest } from "@/server/requests/find";
@@ -44,14 +44,14 @@ async function readSteadily(database: Database, id: string) {
   }
 }
 
-function storyEntries({ position, entry }: StoredEntry): StoryEntry[] {
+function trailEntries({ position, entry }: StoredEntry): TrailEntry[] {
   if (!entry) return [];
   // One retention entry lists many teams' requests.
   const { requests: _, positions: __, ...data } = entry.data;
   return [{ position, at: entry.at, type: entry.type, actor: entry.actor.name, data }];
 }
 
-export async function storyOf(service: Service, person: Person, id: string): Promise<Story> {
+export async function trailOf(service: Service, person: Person, id: string): Promise<Trail> {
   const { row, evidence } = await readSteadily(service.database, id);
   const visible = row
     ? canSee(person, { teamId: row.teamId, machine: { id: row.machineId } })
@@ -59,7 +59,7 @@ export async function storyOf(service: Service, person: Person, id: string): Pro
   if (!visible) throw noSuchRequest();
   return {
     id,
-    entries: evidence.entries.flatMap(storyEntries),
+    entries: evidence.entries.flatMap(trailEntries),
     erased: row?.salt === null,
     readable: parseRequest(row) !== undefined,
     verification: await (await Inspector.now(service)).checkRequest(row, evidence),

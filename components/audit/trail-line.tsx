@@ -4,10 +4,10 @@ import { describeData, describeType } from "@/core/audit/describe";
 import type { Change } from "@/core/audit/request-entry";
 import { markHidden } from "@/core/card/marks";
 import { describeStep } from "@/core/card/wording";
-import type { StoryEntry } from "@/core/wire/audit";
+import type { TrailEntry } from "@/core/wire/audit";
 import { ExactTime } from "./exact-time";
 
-export function StoryLine({ entry: { position, at, type, actor, data } }: { entry: StoryEntry }) {
+export function TrailLine({ entry: { position, at, type, actor, data } }: { entry: TrailEntry }) {
   const { steps = [], status, revision: _, firstStep: __, decidedBy: ___, ...rest } = data as Partial<Change>;
   const lines = [...steps.map(describeStep), describeData(rest)].filter(Boolean);
   return (
