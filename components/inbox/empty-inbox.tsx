@@ -6,11 +6,11 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { can } from "@/core/access";
 
 const nextSteps = [
-  { label: "Set up a phone", href: "/notifications/phone", needs: "decide" },
-  { label: "Write a policy", href: "/policy", needs: "administer" },
-  { label: "Invite people", href: "/settings/people", needs: "administer" },
-  { label: "Search the audit log", href: "/audit", needs: "audit" },
-] as const;
+  { label: "Set up a phone", href: "/notifications/phone", roles: ["reviewer", "admin"] },
+  { label: "Write a policy", href: "/policy", roles: ["admin"] },
+  { label: "Invite people", href: "/settings/people", roles: ["admin"] },
+  { label: "Search the audit log", href: "/audit", roles: ["auditor"] },
+];
 
 export function EmptyInbox({ installLine }: { installLine: string }) {
   const person = usePerson();
@@ -30,7 +30,7 @@ export function EmptyInbox({ installLine }: { installLine: string }) {
       )}
       <p className="flex flex-wrap justify-center gap-x-5 text-[13px]">
         {nextSteps
-          .filter(({ needs }) => can(person, needs))
+          .filter(({ roles }) => roles.includes(person.role))
           .map(({ label, href }) => (
             <Link key={href} href={href} prefetch={false} className="py-2 text-accent hover:underline">
               {label}
