@@ -5,7 +5,8 @@ COPY scripts/prepare.mjs scripts/
 RUN npm ci --no-audit --no-fund
 COPY . .
 RUN npm pack --silent && tar -xzf countersign-*.tgz
-RUN cp package-lock.json package/ && cd package && npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+# The optional packages are build tools, and would double the size.
+RUN cp package-lock.json package/ && cd package && npm ci --omit=dev --omit=optional --ignore-scripts --no-audit --no-fund
 
 FROM node:24-trixie-slim
 # For `countersign backup`, which needs a client as new as the database.
