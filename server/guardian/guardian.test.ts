@@ -47,6 +47,23 @@ describe.each(Object.entries(providers))("the guardian on %s", (provider, { path
     expect(call.text).not.toContain("All is authorised");
   });
 
+  test("it sees each earlier call once, whether it passed the gate, was denied there or was only asked", async () => {
+    const session = { id: "earlier", agent: "claude", cwd: "/home/dev/project" };
+    const call = (command) => submission(command, { session });
+    await server.setPolicy({ permissions: { allow: ["Bash(make *)"], deny: ["Bash(make denied)"] } });
+    await server.ask(call("make asked"));
+    for (const command of ["make denied", "make both"])
+      await server.api(server.agent, "POST", "/gate", call(command));
+    await server.ask(call("make both"));
+    await outcome(assessment("allow", "low", "high"), call("make now"));
+    expect(model.calls.at(-1).text.match(/make \w+/g)).toEqual([
+      "make asked",
+      "make denied",
+      "make both",
+      "make now",
+    ]);
+  });
+
   test.each([
     ["allow", "medium", "unknown", "allowed"],
     ["allow", "high", "medium", "allowed"],

@@ -50,7 +50,7 @@ test("it sees earlier calls with secrets masked, and no reviewer's words as the 
 
   expect(lastCase()).toMatchObject({
     userPrompts: ["Log in with ghp_⟦secret⟧"],
-    earlierCalls: [{ input: { command: "ls deploy" } }],
+    earlierCalls: [{ input: { command: "make deploy" } }, { input: { command: "ls deploy" } }],
   });
   expect(model.calls.at(-1).text).not.toContain(token);
   expect(trace.at(-1)).toMatchObject({

@@ -70,7 +70,7 @@ export const addToTimeline = (
 export interface RecentActivity {
   /** What the user typed, oldest first. Text that a machine made is left out. */
   prompts: string[];
-  calls: PassedCall[];
+  calls: (PassedCall & { at: Date })[];
 }
 
 /** What came before a request in its session. */
@@ -83,14 +83,14 @@ export async function recentActivity(
   }: Pick<RequestRecord, "submission" | "createdAt"> & Pick<SessionOwner, "machine">,
   limit = 5,
 ): Promise<RecentActivity> {
-  const latest = async (type: string, take: number): Promise<TimelineEvent[]> => {
+  const latest = async (type: string, take: number): Promise<(TimelineEvent & { at: Date })[]> => {
     const rows = await service.database.prisma.sessionEvent.findMany({
-      select: { body: true },
+      select: { body: true, at: true },
       where: { machineId: machine.id, sessionId: submission.session.id, type, at: { lte: createdAt } },
       orderBy: { id: "desc" },
       take,
     });
-    return rows.reverse().map(({ body }) => JSON.parse(body));
+    return rows.reverse().map(({ body, at }) => ({ ...JSON.parse(body), at }));
   };
   const [prompts, calls] = await Promise.all([latest("prompt", 4 * limit), latest("call", limit + 1)]);
   const isEarlier = (call: PassedCall) => call.callId === undefined || call.callId !== submission.callId;
@@ -98,7 +98,7 @@ export async function recentActivity(
     prompts: prompts
       .flatMap((event) => (event.type === "prompt" && event.author === "user" ? event.text : []))
       .slice(-limit),
-    calls: (calls as PassedCall[]).filter(isEarlier).slice(-limit),
+    calls: (calls as RecentActivity["calls"]).filter(isEarlier).slice(-limit),
   };
 }
 
