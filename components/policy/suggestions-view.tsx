@@ -14,7 +14,7 @@ import { Replaying } from "./replaying";
 import { SuggestionRow } from "./suggestion-row";
 import { useUpdates } from "./use-updates";
 
-function UnusedRules({ unused, days }: Suggestions) {
+function UnusedRules({ unused, replayed, days }: Suggestions) {
   if (unused.length === 0) return null;
   const allowsFirst = unused.toSorted(
     (one, other) => Number(other.verdict === "allow") - Number(one.verdict === "allow"),
@@ -22,7 +22,7 @@ function UnusedRules({ unused, days }: Suggestions) {
   return (
     <Panel
       title="Unused rules"
-      description={`These decided no request of the last ${days} days. An unused allow rule can go; an ask or deny rule may be waiting for a rare day.`}
+      description={`These decided none of the latest ${plural(replayed, "request")}, from ${days} days at most. An unused allow rule can go; an ask or deny rule may be waiting for a rare day.`}
     >
       <ul aria-label="Unused rules" className="space-y-1.5">
         {allowsFirst.map(({ rule, verdict }, index) => (

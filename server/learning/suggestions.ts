@@ -11,7 +11,7 @@ import { type PastRequest, type Replay, replay, summarise } from "./replay";
 
 const DAYS = 30;
 const DAY_MS = 24 * 60 * 60 * 1000;
-const MAX_SUGGESTIONS = 100;
+const MAX_SUGGESTIONS = 200;
 const EXAMPLES = 3;
 
 /** Calls are kept until all have been read, so without the files' contents. */
