@@ -30,6 +30,7 @@ async function test(files) {
   Object.assign(process.env, await installTestPrograms());
 
   await step("Checking formatting and lint rules", () => tool("biome", "ci", "."));
+  await step("Looking for unused code", () => tool("knip", "--no-progress"));
   await step("Checking types", () => tool("tsc", "--noEmit"));
   if (runsAll || unitTests.length > 0)
     await step("Running unit and store tests", () => tool("vitest", "run", ...unitTests));

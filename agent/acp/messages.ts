@@ -14,7 +14,7 @@ export const textIn = (blocks: JsonObject[]): string =>
 
 export const CANCELLED = { outcome: { outcome: "cancelled" } };
 
-export const selecting = ({ optionId }: JsonObject) => ({ outcome: { outcome: "selected", optionId } });
+const selecting = ({ optionId }: JsonObject) => ({ outcome: { outcome: "selected", optionId } });
 
 /** The options of a permission request. */
 export class Choices {

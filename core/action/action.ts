@@ -66,7 +66,7 @@ export interface FetchAction {
   command?: CommandAction;
 }
 
-export interface McpAction {
+interface McpAction {
   kind: "mcp";
   server: string;
   name: string;
@@ -100,7 +100,7 @@ export interface Question {
   secret?: boolean;
 }
 
-export interface QuestionAction {
+interface QuestionAction {
   kind: "question";
   questions: Question[];
 }
@@ -128,13 +128,13 @@ export interface FormAction {
   fields: FormField[];
 }
 
-export interface PlanAction {
+interface PlanAction {
   kind: "plan";
   /** Markdown. */
   plan: string;
 }
 
-export interface OtherAction {
+interface OtherAction {
   kind: "other";
   /** What a `Tool(specifier)` rule is compared with: a subagent's type or a skill's name. */
   subject?: string;

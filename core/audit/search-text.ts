@@ -1,5 +1,5 @@
 /** Lower case, and fit for a column: Postgres takes neither NUL nor a lone surrogate. */
-export const folded = (text: string): string => text.toLowerCase().replaceAll("\0", " ").toWellFormed();
+const folded = (text: string): string => text.toLowerCase().replaceAll("\0", " ").toWellFormed();
 
 function collect(value: unknown, texts: Set<string>): void {
   if (typeof value === "string") texts.add(value);

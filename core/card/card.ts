@@ -99,7 +99,7 @@ export interface Content {
 }
 
 /** The ways to allow, besides once and as it is. */
-export interface Offers {
+interface Offers {
   session: boolean;
   always: boolean;
   answer: boolean;

@@ -17,7 +17,7 @@ export interface Rate {
 const Z = 1.96;
 
 /** Wilson's score interval, which stays honest at none and at all. */
-export function rate(count: number, of: number): Rate {
+function rate(count: number, of: number): Rate {
   const centre = count + Z ** 2 / 2;
   const spread = Z * Math.sqrt((of > 0 ? (count * (of - count)) / of : 0) + Z ** 2 / 4);
   const scale = of + Z ** 2;

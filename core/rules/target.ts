@@ -1,7 +1,7 @@
 import type { PathPattern } from "./path-pattern";
 import type { Wildcard } from "./wildcard";
 
-export type Access = "read" | "edit";
+type Access = "read" | "edit";
 
 /** Claude Code's `Bash(…)`: text with wildcards. */
 export interface TextTarget {

@@ -27,7 +27,7 @@ export interface CommandStep extends Located {
   exactOnly?: string;
 }
 
-export interface RedirectStep extends Located {
+interface RedirectStep extends Located {
   kind: "redirect";
   access: "read" | "edit";
   target: Word;

@@ -91,7 +91,7 @@ export const Observed = z.object({
 });
 export type Observed = z.infer<typeof Observed>;
 
-export const MAX_ALWAYS_RULES = 5;
+const MAX_ALWAYS_RULES = 5;
 
 export const AlwaysAllow = z.object({
   rules: z.array(z.string().trim().min(1).max(MAX_RULE_LENGTH)).min(1).max(MAX_ALWAYS_RULES),

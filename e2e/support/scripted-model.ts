@@ -45,5 +45,3 @@ export async function startScriptedModel(api: ModelApi) {
     },
   };
 }
-
-export type ScriptedModel = Awaited<ReturnType<typeof startScriptedModel>>;

@@ -35,7 +35,7 @@ export interface ListQuery {
   cursor?: string;
 }
 
-export const CURSOR = /^(\d{1,14})_([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$/;
+const CURSOR = /^(\d{1,14})_([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$/;
 
 function after(cursor: string, direction: "gt" | "lt"): Prisma.RequestWhereInput {
   const [, time, id] = CURSOR.exec(cursor) ?? [];

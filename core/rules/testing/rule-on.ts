@@ -3,7 +3,7 @@ import { checkPolicy } from "@/core/policy/parse";
 import { compileRules } from "../compile";
 import { evaluate } from "../evaluate";
 
-export const SESSION = { agent: "claude", cwd: "/home/dev/project", home: "/home/dev" };
+const SESSION = { agent: "claude", cwd: "/home/dev/project", home: "/home/dev" };
 
 export function rulesOf(policy) {
   const result = checkPolicy(policy);
