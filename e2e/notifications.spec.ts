@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { startPushService } from "@/server/notifications/testing/push-service";
 import { startReceiver } from "@/server/testing/receiver";
 import { expectSound } from "./support/appearance";
+import { issueCertificate } from "./support/certificate";
 import { sampleMachine } from "./support/inbox";
 import { joinAs } from "./support/people";
 import { command } from "./support/sample-requests";
@@ -131,10 +131,7 @@ test("the server takes its own certificate and a renewed one, and the checklist 
   browser,
 }, testInfo) => {
   const [cert, key] = [testInfo.outputPath("cert.pem"), testInfo.outputPath("key.pem")];
-  const issue = () => {
-    const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost";
-    execFileSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "ignore" });
-  };
+  const issue = () => issueCertificate(cert, key);
   issue();
   const { port, stop } = await startReceiver(() => undefined);
   stop();

@@ -1,4 +1,3 @@
-import http from "node:http";
 import { MAX_SUBMISSION_BYTES } from "@/core/limits";
 import { Problem } from "@/core/problem";
 import { CallFailure } from "./failure";
@@ -30,7 +29,8 @@ export async function callApi(endpoint: Endpoint, path: string, options: CallOpt
   const body = options.body === undefined ? undefined : Buffer.from(JSON.stringify(options.body));
   if (body && body.length > MAX_SUBMISSION_BYTES) throw tooLarge(body.length);
 
-  const transport = url.protocol === "https:" ? await import("node:https") : http;
+  // Loading either is a tenth of a hook's time, which one that knows of an outage need not spend.
+  const transport = await (url.protocol === "https:" ? import("node:https") : import("node:http"));
   const timeout = silenceMs + waitSeconds * 1000;
   const headers = {
     ...(endpoint.token && { authorization: `Bearer ${endpoint.token}` }),

@@ -4,6 +4,7 @@ import { compileRules } from "@/core/rules/compile";
 import { evaluate } from "@/core/rules/evaluate";
 import type { Moment, Submission } from "@/core/wire/submission";
 import type { Adapter, Answer } from "../adapter";
+import { attempt } from "../machine/files";
 import type { Link } from "./link";
 import { RuleCache } from "./rule-cache";
 import type { SessionMemory } from "./session";
@@ -23,7 +24,8 @@ function cachedRuling(agentName: string, call: Submission, moment: Moment) {
 
 /** Whether the rules, which the gate has just refreshed, leave a prompt to whoever answers it first. */
 export function isOpenToAnyone(agentName: string, call: Submission): boolean {
-  const cached = cachedRuling(agentName, call, "asking");
+  // A newer server's rule may not compile here. The hook then holds the call itself.
+  const cached = attempt(() => cachedRuling(agentName, call, "asking"));
   return cached?.ruling.asking === "open" && cached.rules.settings.mode !== "dontAsk";
 }
 

@@ -1,4 +1,4 @@
-import { appendFileSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { hash as sha256 } from "fast-sha256";
@@ -80,7 +80,8 @@ export class SessionMemory {
 
   /** As the gate last reported it, for an outage. */
   rememberPause(pause: PauseTerms | undefined): void {
-    attempt(() => (pause ? writeJson(this.pausePath, pause) : rmSync(this.pausePath, { force: true })));
+    if (pause) attempt(() => writeJson(this.pausePath, pause));
+    else if (existsSync(this.pausePath)) attempt(() => rmSync(this.pausePath));
   }
 
   lastPause(): PauseTerms | undefined {

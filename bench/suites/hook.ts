@@ -1,32 +1,23 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { createMachine } from "@/e2e/support/machine";
-import { startServer } from "@/e2e/support/server";
+import { issueCertificate } from "@/e2e/support/certificate";
+import { createMachine, type Machine } from "@/e2e/support/machine";
+import { startServer, type TestServer } from "@/e2e/support/server";
+import { httpPoster } from "../harness/clients";
 import type { Suite } from "../harness/figure";
-import { alternate, median, timed } from "../harness/measure";
+import { alternate, closedLoop, median, timed } from "../harness/measure";
 import { BENCH_POLICY, routineCall } from "../harness/workload";
 
-const ROUNDS = 30;
+const ROUNDS = 40;
 
 /** The hook as `connect` installs it, from its start to its exit. */
-export const suite: Suite = async ({ report }) => {
-  const server = await startServer();
-  const machine = createMachine();
-  await server.api(await server.token("admin", "lead"), "PUT", "/policy", BENCH_POLICY);
-  await machine.countersign(
-    "connect",
-    "claude",
-    "--url",
-    server.url,
-    "--token",
-    await server.token("agent", "bench"),
-  );
+async function connectedHook(machine: Machine, url: string, token: string) {
+  const connected = await machine.countersign("connect", "claude", "--url", url, "--token", token);
+  if (connected.code !== 0) throw new Error(connected.output);
   const { hooks } = JSON.parse(machine.read(join(machine.home, ".claude/settings.json")));
   const { command, args } = hooks.PreToolUse[0].hooks[0];
   const env = machine.env as NodeJS.ProcessEnv;
-
-  const bareNode = () => timed(() => spawnSync(process.execPath, ["-e", "0"], { env }));
-  const hook = (event: string, expected: RegExp) => () => {
+  const on = (event: string, expected: RegExp) => () => {
     const call = { tool_name: "Bash", tool_input: routineCall(0).input, tool_use_id: "call" };
     const input = JSON.stringify({
       hook_event_name: event,
@@ -39,22 +30,66 @@ export const suite: Suite = async ({ report }) => {
       if (status !== 0 || !expected.test(stdout)) throw new Error(`The hook printed: ${stdout}${stderr}`);
     });
   };
-  const reportTime = (name: string, times: number[], baseline: number[], atMost: number) =>
+  return { gate: on("PreToolUse", /^$/), asked: on("PermissionRequest", /"allow"/) };
+}
+
+/** A server in use has long since compiled its hot code. */
+async function warmUp({ url }: TestServer, token: string): Promise<void> {
+  const post = httpPoster(url, token);
+  for (const path of ["/requests", "/gate"]) await closedLoop([() => post(path, routineCall(0))], 0.5);
+}
+
+const bareNode = () =>
+  timed(() => spawnSync(process.execPath, ["-e", "0"], { env: {} as NodeJS.ProcessEnv }));
+
+export const suite: Suite = async ({ report }) => {
+  async function measure(name: string, hook: () => Promise<number>, atMost?: number) {
+    const times = await alternate(ROUNDS, { bareNode, hook });
+    const baseline = { name: "node -e 0", value: median(times.bareNode) };
     report({
       name,
-      value: median(times),
+      value: median(times.hook),
       unit: "ms",
-      baseline: { name: "node -e 0", value: median(baseline) },
-      target: { atMost },
+      baseline,
+      target: atMost ? { atMost } : undefined,
     });
+  }
 
-  const gate = hook("PreToolUse", /^$/);
-  const online = await alternate(ROUNDS, { bareNode, gate, asked: hook("PermissionRequest", /"allow"/) });
-  reportTime("Hook process, asked call", online.asked, online.bareNode, 1.75);
-  reportTime("Hook process, gate call", online.gate, online.bareNode, 1.75);
+  const server = await startServer();
+  const [machine, remote] = [createMachine(), createMachine()];
+  const token = await server.token("agent", "bench");
+  await server.api(await server.token("admin", "lead"), "PUT", "/policy", BENCH_POLICY);
+  await warmUp(server, token);
+  const plain = await connectedHook(machine, server.url, token);
+  await measure("Hook process, asked call", plain.asked, 1.75);
+  await measure("Hook process, gate call", plain.gate, 1.75);
 
-  await server.stop();
-  const offline = await alternate(ROUNDS, { bareNode, gate });
-  reportTime("Hook process, gate call from the cache", offline.gate, offline.bareNode, 2);
-  await machine.remove();
+  // The first call waits in vain. Later ones remember that, and go straight to the cache.
+  process.kill(server.pid, "SIGSTOP");
+  await measure("Gate call from the cache, with the server silent", plain.gate, 2);
+  process.kill(server.pid, "SIGCONT");
+  await server.kill("SIGTERM");
+
+  const [cert, key] = [join(remote.root, "cert.pem"), join(remote.root, "key.pem")];
+  issueCertificate(cert, key);
+  remote.env.NODE_EXTRA_CA_CERTS = cert;
+  const { port } = new URL(server.url);
+  const args = [
+    "--port",
+    port,
+    "--public-url",
+    `https://localhost:${port}`,
+    "--tls-cert",
+    cert,
+    "--tls-key",
+    key,
+  ];
+  const secureServer = await startServer({ dataDir: server.dataDir, args });
+  const secure = await connectedHook(remote, secureServer.url, token);
+  await measure("Over HTTPS, asked call", secure.asked);
+  await measure("Over HTTPS, gate call", secure.gate);
+
+  await secureServer.stop();
+  await measure("Gate call from the cache, with connections refused", plain.gate, 2);
+  await Promise.all([machine.remove(), remote.remove()]);
 };

@@ -8,6 +8,8 @@ import { type Repeating, repeat } from "@/server/repeat";
 
 const POLL_MS = 1000;
 const RELISTEN_MS = 1000;
+/** In a burst, every server would otherwise read once for each commit of every other. */
+const REST_MS = 10;
 
 // One statement, so that the head and the entries come from the same snapshot.
 const READ_NEWS = `
@@ -26,6 +28,7 @@ export class LogFollower {
   private readonly reader: Repeating;
   private readonly listening: Repeating;
   private listener?: pg.Client;
+  private rest?: { missedNews: boolean };
 
   private constructor(private readonly database: Database) {
     this.reader = repeat("following the audit log", POLL_MS, () => this.read());
@@ -109,7 +112,21 @@ export class LogFollower {
 
   private newListener(): pg.Client {
     const client = new pg.Client({ ...this.database.pool.options, query_timeout: CONNECT_TIMEOUT_MS });
-    return client.on("error", () => this.drop(client)).on("notification", this.reader.wake);
+    return client.on("error", () => this.drop(client)).on("notification", () => this.hearOfNews());
+  }
+
+  private hearOfNews(): void {
+    if (this.rest) {
+      this.rest.missedNews = true;
+      return;
+    }
+    const rest = { missedNews: false };
+    this.rest = rest;
+    this.reader.wake();
+    setTimeout(() => {
+      this.rest = undefined;
+      if (rest.missedNews) this.hearOfNews();
+    }, REST_MS).unref();
   }
 
   private drop(client: pg.Client): void {

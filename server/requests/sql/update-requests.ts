@@ -1,5 +1,6 @@
 import type { RequestRecord } from "@/core/request/record";
 import { oldestEpoch } from "@/server/audit/epoch";
+import { jsonLines } from "@/server/database/columns";
 import type { NewGrant } from "@/server/grants/grant";
 import { groupCommit } from "@/server/group-commit";
 import { perService } from "@/server/service";
@@ -15,25 +16,34 @@ export interface Update {
 }
 
 // Of two updates to one request in a batch, Postgres applies one, and `n` says which.
-const UPDATE = `
-  WITH updated AS (
+const UPDATED = `
+  updated AS (
     UPDATE requests r SET revision = b.revision, status = b.status, progress = b.progress,
       stage_deadline = CASE WHEN b.leased THEN r.stage_deadline END,
       ended_at = b.ended, delivered_at = b.delivered, ran_at = b.ran
     FROM json_to_recordset($1) AS b(n int, id uuid, revision int, status request_status, progress text,
       leased boolean, ended timestamptz, delivered timestamptz, ran timestamptz, timely boolean,
-      entries text[], grants json)
+      entries text, grants json)
     WHERE r.id = ANY($2) AND r.id = b.id AND r.revision = b.revision - 1
       AND (NOT b.timely OR r.deadline > clock_timestamp())
     RETURNING b.n, b.entries, b.grants, r.id, r.machine_id, r.team_id, r.session_id
-  ), granted AS (
+  )`;
+
+const GRANTED = `
+  granted AS (
     INSERT INTO grants (id, kind, machine_id, team_id, session_id, keys, rules_tag, request_id, granted_by, expires_at)
     SELECT g.id, g.kind, machine_id, team_id, session_id, g.keys, g."rulesTag", updated.id, g."grantedBy", g."expiresAt"
     FROM updated, json_to_recordset(grants)
       AS g(id uuid, kind text, keys text[], "rulesTag" text, "grantedBy" text, "expiresAt" timestamptz)
-  )
-  SELECT json_agg(DISTINCT n) AS applied, audit_append(array_agg(body), array_agg(false), $3)
-  FROM (SELECT n, unnest(entries) AS body FROM updated ORDER BY n) entries`;
+  )`;
+
+const LOGGED = `
+  SELECT json_agg(n) AS applied, audit_append(array_agg(body), array_agg(false), $3)
+  FROM (SELECT n, string_to_table(entries, E'\\n') AS body FROM updated) AS entries`;
+
+// Most changes grant nothing, and an insert costs Postgres time even when it has no rows.
+const PLAIN = { name: "update-requests", text: `WITH ${UPDATED} ${LOGGED}` };
+const GRANTING = { name: "update-requests-granting", text: `WITH ${UPDATED}, ${GRANTED} ${LOGGED}` };
 
 const columnsOf = ({ record, entries, beforeDeadline, grants }: Update, n: number) => ({
   n,
@@ -46,16 +56,17 @@ const columnsOf = ({ record, entries, beforeDeadline, grants }: Update, n: numbe
   delivered: record.deliveredAt,
   ran: record.ranAt,
   timely: beforeDeadline,
-  entries,
+  entries: jsonLines(entries),
   grants,
 });
 
 /** Applies a change with its entries and grants. False if another change, or the deadline, came first. */
 export const updateRequest = perService(({ database }) =>
   groupCommit<Update, boolean>(async (updates) => {
+    const { name, text } = updates.some(({ grants }) => grants.length > 0) ? GRANTING : PLAIN;
     const { rows } = await database.pool.query<{ applied: number[] | null }>({
-      name: "update-requests",
-      text: UPDATE,
+      name,
+      text,
       values: [
         JSON.stringify(updates.map(columnsOf)),
         updates.map(({ record }) => record.id).sort(),
