@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { adapterNamed } from "@/agent/adapters";
 import { messageOf } from "@/agent/client/failure";
 import { runHook } from "@/agent/hook/run";
@@ -26,15 +26,15 @@ async function main(): Promise<object | undefined> {
   return runHook(adapter, payload, { parentPid, pinnedUrl: option === "--server" ? value : undefined });
 }
 
-main().then(
-  (output) => {
+main()
+  .then((output) => {
+    // Setting up `process.stdout` would take 2 ms.
+    if (output) writeFileSync(1, JSON.stringify(output));
     // A socket that is still closing must not keep the agent waiting.
-    if (output) process.stdout.write(JSON.stringify(output), () => process.exit());
-    else process.exit();
-  },
-  (error) => {
+    process.exit();
+  })
+  .catch((error) => {
     console.error(`Countersign could not check this call: ${messageOf(error)}`);
     // Both agents block a call at the gate on this exit code.
     process.exit(2);
-  },
-);
+  });
