@@ -15,6 +15,8 @@ const V8_FLAGS = [
   "--heap-growing-percent=30",
   // Optimising Prisma's WebAssembly takes 45 MB for good, and its query plans are cached anyway.
   "--liftoff-only",
+  // So little survives a request that waking other threads to collect costs more than it saves.
+  "--no-parallel-scavenge",
 ];
 
 export const report = (step: string) => console.error(`${step}…`);

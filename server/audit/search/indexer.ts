@@ -8,8 +8,9 @@ import { indexProgress } from "./rows";
 
 const INTERVAL_MS = 2000;
 const PRUNE_MS = 10 * 60 * 1000;
-/** Entries and events a second. Above this, agents need the processor more than search does. */
+/** With this many entries and events a second, and this share of the thread in use, agents need it more than search does. */
 const BUSY_RATE = 2000;
+const BUSY_SHARE = 0.6;
 /** A search waits for a backlog that is cleared in a moment, and otherwise says how far behind it is. */
 const SMALL_BACKLOG = 3000;
 const PATIENCE_MS = 1000;
@@ -20,7 +21,8 @@ class Indexer {
   private readonly indexing: Repeating;
   private readonly pruning: Repeating;
   private backlog = 0;
-  private measuredAt = performance.now();
+  private measuredAt = performance.eventLoopUtilization();
+  private isAwaited = false;
 
   constructor(private readonly service: Service) {
     this.indexing = repeat("indexing for search", INTERVAL_MS, () => this.indexBatch());
@@ -37,6 +39,7 @@ class Indexer {
     for (let attempt = 0; behind > 0 && behind <= SMALL_BACKLOG && performance.now() < giveUpAt; attempt++) {
       // The timeline may be waiting for a row that another writer has yet to commit.
       await sleep(attempt * RETRY_STEP_MS);
+      this.isAwaited = true;
       await this.indexing.runNow();
       behind = Math.max(0, goal - (await indexProgress(database)).reach);
     }
@@ -50,8 +53,8 @@ class Indexer {
   private async indexBatch(): Promise<void> {
     const { database } = this.service;
     const { log, timeline } = await indexProgress(database);
-    const now = performance.now();
-    const arrivalRate = ((log + timeline - this.backlog) * 1000) / (now - this.measuredAt);
+    if (this.isBusy(log + timeline) && !this.isAwaited) return;
+    this.isAwaited = false;
     let indexed = 0;
     if (log > 0)
       indexed += await exclusively(database, "indexing", (transaction) => indexLog(database, transaction));
@@ -59,9 +62,17 @@ class Indexer {
       indexed += await exclusively(database, "indexing", (transaction) =>
         indexTimeline(database, transaction),
       );
-    this.backlog = log + timeline - indexed;
-    this.measuredAt = now;
-    if (indexed > 0 && this.backlog > 0 && arrivalRate < BUSY_RATE) this.indexing.wake();
+    this.backlog -= indexed;
+    if (indexed > 0 && this.backlog > 0) this.indexing.wake();
+  }
+
+  /** Judged by the time since this was last asked. */
+  private isBusy(backlog: number): boolean {
+    const { active, idle, utilization } = performance.eventLoopUtilization(this.measuredAt);
+    const arrivalRate = ((backlog - this.backlog) * 1000) / (active + idle);
+    this.backlog = backlog;
+    this.measuredAt = performance.eventLoopUtilization();
+    return arrivalRate > BUSY_RATE && utilization > BUSY_SHARE;
   }
 }
 
