@@ -8,6 +8,8 @@ export const MAX_NESTING = 64;
 export const MAX_JSON_VALUES = 100_000;
 export const MAX_NAME_LENGTH = 256;
 export const MAX_PATH_LENGTH = 4096;
+/** In one patch, or in one request for permissions. */
+export const MAX_FILES = 5000;
 export const MAX_MESSAGE_LENGTH = 10_000;
 export const MAX_PROMPT_LENGTH = 100_000;
 export const MAX_WAIT_SECONDS = 300;

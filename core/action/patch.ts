@@ -1,9 +1,9 @@
+import { MAX_FILES } from "../limits";
 import type { FileChange, Hunk } from "./action";
 
 const HEADER = /^[\s\u0085]*\*\*\* (Add|Update|Delete) File: (.+)$/s;
 /** A larger patch is not read, and so needs a person. */
 const MAX_LINES = 100_000;
-const MAX_FILES = 5000;
 const MOVE = "*** Move to: ";
 const LINE_KINDS: Record<string, Hunk["lines"][number]["kind"]> = {
   " ": "context",

@@ -1,15 +1,19 @@
 import { createScanner } from "jsonc-parser";
 import {
+  Composer,
+  type CST,
   type Document,
   isMap,
   isNode,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
-  parseDocument,
+  Parser,
   visit,
   YAMLParseError,
 } from "yaml";
+import { MAX_NESTING } from "../limits";
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -54,12 +58,29 @@ function refuseRepeatedKeys(yaml: Document): void {
   });
 }
 
+/** What `parseDocument` would compose, but that takes in any depth first, at about a kilobyte a level. */
+function* tokensOf(source: string, lineCounter: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lineCounter.addNewLine);
+  lineCounter.addNewLine(0);
+  for (const lexeme of new Lexer().lex(source)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > MAX_NESTING) throw new Error(`nested deeper than ${MAX_NESTING} levels`);
+  }
+  yield* parser.end();
+}
+
 /** Reads YAML, JSON, or JSON with comments. */
 export function readDocument(text: string): PolicyDocument {
   const clean = cleanText(text);
   const source = isJson(clean) ? convertComments(clean) : clean;
   const lineCounter = new LineCounter();
-  const yaml = parseDocument(source, { lineCounter, prettyErrors: false, uniqueKeys: false });
+  const composer = new Composer({ uniqueKeys: false });
+  const [first, second] = composer.compose(tokensOf(source, lineCounter), true, source.length);
+  const yaml = first as Document;
+  if (second) {
+    const [start, end] = second.range;
+    yaml.errors.push(new YAMLParseError([start, end], "MULTIPLE_DOCS", "a policy must be one document"));
+  }
   refuseRepeatedKeys(yaml);
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
 

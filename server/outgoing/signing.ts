@@ -1,15 +1,18 @@
-import { randomBytes } from "node:crypto";
-import { Webhook } from "standardwebhooks";
+import { createHmac, randomBytes } from "node:crypto";
 
-export const newSigningSecret = (): string => `whsec_${randomBytes(32).toString("base64")}`;
+const PREFIX = "whsec_";
+
+export const newSigningSecret = (): string => PREFIX + randomBytes(32).toString("base64");
 
 /** Per Standard Webhooks. A retry keeps its `id`, so that the receiver can tell. */
 export function signedHeaders(secret: string, id: string, body: string): Record<string, string> {
-  const now = new Date();
+  const timestamp = String(Math.floor(Date.now() / 1000));
+  // The standard's own library hashes in JavaScript, which for a large body holds up other calls.
+  const hmac = createHmac("sha256", Buffer.from(secret.replace(PREFIX, ""), "base64"));
   return {
     "content-type": "application/json",
     "webhook-id": id,
-    "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
-    "webhook-signature": new Webhook(secret).sign(id, now, body),
+    "webhook-timestamp": timestamp,
+    "webhook-signature": `v1,${hmac.update(`${id}.${timestamp}.`).update(body).digest("base64")}`,
   };
 }
