@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkPolicy } from "@/core/policy/parse";
+import { fuzz } from "../testing/fuzz";
 import { LONG_COMMANDS } from "./testing/long-input";
 import { ruleOn, rulesOf } from "./testing/rule-on";
 
@@ -70,7 +71,7 @@ test("any text gets a ruling without an internal failure", () => {
       "Checking it against the rules failed.",
     );
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  fuzz(property, 2000);
 });
 
 test("any text is accepted or refused as a rule, in either syntax", () => {
@@ -90,5 +91,5 @@ test("any text is accepted or refused as a rule, in either syntax", () => {
       if (checkPolicy(policy).ok) expect(ruleOn(policy, "cat x").cause.name).not.toBe("cannot be checked");
     }
   });
-  fc.assert(property, { seed: 2, numRuns: 2000 });
+  fuzz(property, 2000);
 });

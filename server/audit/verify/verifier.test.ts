@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { fuzz, mangled } from "@/core/testing/fuzz";
 import { formatEntryLine, formatLabelledLine, parseEntryLine } from "../export/format";
 import { auditedServer, auditedServerForTest, flawOf, verifyText } from "../testing/audited-server";
 import { leafHash } from "../tree/merkle";
+import { Flaw } from "./flaw";
 import { readLines } from "./read-lines";
 
 let server, key, short, long, receipt, deniedId, earlier;
@@ -65,6 +67,15 @@ describe("an export", () => {
       return changed === short || flawOf(changed, key) !== undefined;
     });
     fc.assert(property, { seed: 4, numRuns: 1500 });
+  });
+
+  test("is refused with a reason, and never a crash, however it or a receipt is damaged", () => {
+    const property = fc.property(mangled([short, receipt]), (text) => {
+      const flaw = flawOf(text, key);
+      if (flaw) expect(flaw).toBeInstanceOf(Flaw);
+      else expect([short, receipt].map(linesOf)).toContainEqual(text.split("\n").filter(Boolean));
+    });
+    fuzz(property, 500);
   });
 
   test("names the place of any line that is dropped, repeated, swapped or cut off", () => {
