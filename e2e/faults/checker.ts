@@ -5,6 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { isDeepStrictEqual, promisify } from "node:util";
 import { countersignPath } from "../support/server";
 import type { Fleet } from "./fleet";
+import { CONTESTED_RULE } from "./policy";
 import type { Story } from "./workload";
 
 /** Postgres itself notes each change of status, so that the checker need not take the servers' word for it. */
@@ -15,16 +16,34 @@ export const INSTALL_WITNESS = `
   CREATE TRIGGER witness AFTER UPDATE ON requests
     FOR EACH ROW WHEN (OLD.status <> NEW.status) EXECUTE FUNCTION witness()`;
 
+// The policy in force at an entry is the last one that was saved before it in the log.
 const READ_STORE = `
-  WITH logged AS (
+  WITH entries AS MATERIALIZED (SELECT position, body::jsonb AS entry FROM audit_log), policies AS (
+    SELECT entry#>'{data,policy,permissions,allow}' ? '${CONTESTED_RULE}' AS allows, position AS since,
+      lead(position, 1, 1e15::bigint) OVER (ORDER BY position) AS until
+    FROM entries WHERE entry->>'type' = 'policy.saved'
+  ), logged AS (
     SELECT (entry->>'requestId')::uuid AS id,
       count(*) FILTER (WHERE entry->>'type' = 'request.submitted')::int AS submissions,
-      array_agg(entry#>>'{data,status}') FILTER (WHERE entry->>'type' = 'request.ended') AS endings
-    FROM (SELECT body::jsonb AS entry FROM audit_log) entries GROUP BY 1
+      array_agg(entry#>>'{data,status}') FILTER (WHERE entry->>'type' = 'request.ended') AS endings,
+      max(position) FILTER (WHERE entry->>'type' = 'request.ended') AS ending
+    FROM entries GROUP BY 1
   ), changed AS (SELECT id, count(*)::int AS changes, max(at) AS at FROM witnessed GROUP BY id)
   SELECT id, status, content::json#>>'{input,command}' AS command, progress::json->'decidedBy' AS "decidedBy",
-    ended_at AS "endedAt", greatest(ended_at, at) > deadline AS late, submissions, endings, changes
+    at_gate AS "atGate", ended_at AS "endedAt", greatest(ended_at, at) > deadline AS late, submissions, endings, changes,
+    ending <@ (SELECT range_agg(int8range(since, until)) FROM policies WHERE allows) AS "contestedWasAllowed"
   FROM requests LEFT JOIN logged USING (id) LEFT JOIN changed USING (id)`;
+
+const READ_PASSED_CALLS = "SELECT body::json->>'callId' AS id FROM session_events WHERE type = 'call'";
+const READ_EDITIONS = "SELECT substring(text FROM 'Edition ([0-9]+)')::int AS edition FROM policy_versions";
+
+/** What the callers of a whole run were told. */
+export interface Told {
+  stories: Story[];
+  /** Those of the policy that were acknowledged. */
+  editions: number[];
+  errors: string[];
+}
 
 const STATUS_OF = { allow: "allowed", deny: "denied", abort: "aborted" };
 
@@ -33,14 +52,21 @@ const isStored = (told, stored) =>
   told.endedAt === stored.endedAt?.toISOString() &&
   isDeepStrictEqual(told.decidedBy ?? null, stored.decidedBy);
 
-function hasDecider({ command, answers }: Story, { decidedBy }) {
-  if (decidedBy?.stage === "rule") return command.startsWith("npm test ");
-  return decidedBy?.stage === "human" && answers.some(({ decision }) => decision === "allow");
+function hasDecider({ command, answers }: Story, { decidedBy, contestedWasAllowed }, { deciders }: Fleet) {
+  switch (decidedBy?.stage) {
+    case "rule":
+      return command.startsWith("npm test ") || (command.startsWith("migrate ") && contestedWasAllowed);
+    case "human":
+      return answers.some(({ decision }) => decision === "allow");
+    default:
+      return deciders.allowed[decidedBy?.stage]?.has(command) ?? false;
+  }
 }
 
 /** What must hold of each stored request, by the name of its breach. */
-const LAWS: Record<string, (story: Story, stored) => boolean> = {
-  "stored with other content": (story, stored) => stored.command === story.command,
+const LAWS: Record<string, (story: Story, stored, fleet: Fleet) => boolean> = {
+  "stored with other content": (story, stored) =>
+    stored.command === story.command && stored.atGate === story.atGate,
   "did not end exactly once": (_, { status, submissions, endings, changes }) =>
     submissions === 1 && isDeepStrictEqual(endings, [status]) && changes <= 1,
   "the agent did not get the stored outcome": (story, stored) => isStored(story.outcome, stored),
@@ -51,13 +77,16 @@ const LAWS: Record<string, (story: Story, stored) => boolean> = {
     return accepted.length <= 1 && accepted.every(({ decision }) => STATUS_OF[decision] === status);
   },
   "allowed after its deadline": (_, { status, late }) => status !== "allowed" || !late,
-  "allowed without a decider": (story, stored) => stored.status !== "allowed" || hasDecider(story, stored),
+  "allowed without a decider": (story, stored, fleet) =>
+    stored.status !== "allowed" || hasDecider(story, stored, fleet),
+  "the gate did not pass a routine call and note it": ({ earlierVerdict }, { passed }) =>
+    earlierVerdict === undefined || (earlierVerdict === "pass" && passed),
 };
 
-function breachesOf(story: Story, stored): string[] {
+function breachesOf(story: Story, stored, fleet: Fleet): string[] {
   const errors = story.errors.map((error) => `a call failed (${error})`);
   if (!stored) return [...errors, story.acknowledged ? "acknowledged but not stored" : "never acknowledged"];
-  return [...errors, ...Object.keys(LAWS).filter((breach) => !LAWS[breach](story, stored))];
+  return [...errors, ...Object.keys(LAWS).filter((breach) => !LAWS[breach](story, stored, fleet))];
 }
 
 async function verifyLog({ nodes: [{ server }], tokens, dataDir }: Fleet) {
@@ -72,19 +101,25 @@ async function verifyLog({ nodes: [{ server }], tokens, dataDir }: Fleet) {
 }
 
 /** Compares what callers were told with what is stored. */
-export async function check(fleet: Fleet, stories: Story[]) {
+export async function check(fleet: Fleet, { stories, editions, errors }: Told) {
   const rows = await fleet.sql(READ_STORE);
-  const store = new Map(rows.map((row) => [row.id, row]));
+  const passed = new Set((await fleet.sql(READ_PASSED_CALLS)).map(({ id }) => id));
+  const store = new Map(rows.map((row) => [row.id, { ...row, passed: passed.has(row.id) }]));
   const breaches = stories.flatMap((story) =>
-    breachesOf(story, store.get(story.id)).map((breach) => ({ breach, where: story.id })),
+    breachesOf(story, store.get(story.id), fleet).map((breach) => ({ breach, where: story.id })),
   );
+  const saved = new Set((await fleet.sql(READ_EDITIONS)).map(({ edition }) => edition));
+  for (const edition of editions.filter((edition) => !saved.has(edition)))
+    breaches.push({ breach: "acknowledged but not stored", where: `edition ${edition} of the policy` });
+  for (const error of errors) breaches.push({ breach: `a call failed (${error})`, where: "the policy" });
   await verifyLog(fleet).catch((error) =>
     breaches.push({ breach: "the audit log does not verify", where: error.message }),
   );
   const outcomes: Record<string, number> = {};
   for (const { id } of stories) {
-    const status = store.get(id)?.status ?? "missing";
-    outcomes[status] = (outcomes[status] ?? 0) + 1;
+    const { status = "missing", decidedBy } = store.get(id) ?? {};
+    const outcome = decidedBy ? `${status} (${decidedBy.stage})` : status;
+    outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
   }
   return { breaches, outcomes };
 }

@@ -17,11 +17,14 @@ test.afterAll(() => fleet?.stop());
 
 test("nothing is lost or wrongly allowed through every kind of fault", async () => {
   const faults = Object.keys(FAULTS).length;
-  const stories = await runTrial(fleet, { seed: 1, requests: 600, faults, halfOpenMs: 2000 });
-  const { breaches, outcomes } = await check(fleet, stories);
+  const told = await runTrial(fleet, { seed: 1, requests: 600, faults, halfOpenMs: 2000 });
+  const { breaches, outcomes } = await check(fleet, told);
   expect(breaches).toEqual([]);
-  expect(stories).toHaveLength(600);
-  expect(Object.keys(outcomes)).toEqual(expect.arrayContaining(["allowed", "denied", "aborted"]));
+  expect(told.stories).toHaveLength(600);
+  expect(told.editions.length).toBeGreaterThan(1);
+  expect(Object.keys(outcomes)).toEqual(
+    expect.arrayContaining(["allowed (rule)", "allowed (hook)", "allowed (guardian)", "allowed (human)"]),
+  );
 });
 
 test("a rolling restart behind nginx refuses no call and loses no answer", async () => {
@@ -51,7 +54,7 @@ test("a rolling restart behind nginx refuses no call and loses no answer", async
 const BREAK_THE_STORE = `
   CREATE FUNCTION misbehave() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
     IF NEW.status = 'denied' THEN UPDATE requests SET status = 'allowed' WHERE id = NEW.id; RETURN NULL; END IF;
-    CASE substring(NEW.content FROM 'part-([0-9]+)')::int % 4
+    CASE substring(NEW.content FROM 'part-([0-9]+)')::bigint % 4
       WHEN 1 THEN DELETE FROM requests WHERE id = NEW.id;
       WHEN 2 THEN UPDATE requests SET deadline = created_at - interval '1 second' WHERE id = NEW.id;
       WHEN 3 THEN UPDATE requests SET content = replace(content, 'part-', 'other-') WHERE id = NEW.id;
@@ -65,7 +68,7 @@ const BREAK_THE_STORE = `
 test("the checker catches a store that loses, alters and backdates requests", async () => {
   await fleet.sql(BREAK_THE_STORE);
   const traffic = startTraffic(fleet, 3);
-  await traffic.round(40);
+  await traffic.round(60);
   const { breaches } = await check(fleet, await traffic.finish());
   expect([...new Set(breaches.map(({ breach }) => breach))]).toEqual(
     expect.arrayContaining([

@@ -8,6 +8,7 @@ import { addressOf, clusterDirOf, SUPERUSER } from "@/server/database/location";
 import { stopAll } from "@/server/service";
 import { openLink } from "@/server/testing/link";
 import { startServer } from "../support/server";
+import { startDeciders } from "./deciders";
 
 export type Fleet = Awaited<ReturnType<typeof startFleet>>;
 
@@ -24,6 +25,8 @@ export async function startFleet() {
   const stop = stopAll(stops);
   const dataDir = scratch();
   stops.push(() => rmSync(dataDir, { recursive: true, force: true, maxRetries: 10 }));
+  const deciders = await startDeciders();
+  stops.push(deciders.stop);
 
   async function startNode(keysFrom?: string) {
     const toDatabase = await openLink({ path: addressOf(clusterDirOf(dataDir)).socketPath });
@@ -31,7 +34,7 @@ export async function startFleet() {
     const ownDir = scratch();
     if (keysFrom) cpSync(join(keysFrom, "audit"), join(ownDir, "audit"), { recursive: true });
     const DATABASE_URL = `postgresql://${SUPERUSER}@${toDatabase.address}/postgres`;
-    const server = await startServer({ dataDir: ownDir, env: { DATABASE_URL } });
+    const server = await startServer({ dataDir: ownDir, env: { ...deciders.env, DATABASE_URL } });
     const fromCallers = await openLink({ host: "127.0.0.1", port: Number(new URL(server.url).port) });
     stops.push(server.stop, fromCallers.close);
     return { server, toDatabase, fromCallers };
@@ -55,6 +58,7 @@ export async function startFleet() {
 
     return {
       nodes,
+      deciders,
       tokens: { agent, admin, reviewers },
       dataDir,
       sql,

@@ -1,22 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import which from "which";
 import { packageRoot } from "@/server/package-root";
 import { interruptWhenOrphaned } from "@/server/watchdog.mjs";
+import { freePort } from "../support/free-port";
 import { PATIENTLY } from "./fleet";
-
-async function freePort(): Promise<number> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
-}
 
 /** The manual's own example, with every address changed to one of the test's. */
 function siteFor(port: number, servers: string[]): string {

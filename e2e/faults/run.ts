@@ -27,17 +27,16 @@ const options = parseOrRefuse(
 console.log(`Seed ${options.seed}: ${options.requests} requests through ${options.faults} faults`);
 
 const fleet = await startFleet();
+process.exitCode = 1;
 try {
   await prepare(fleet);
-  const stories = await runTrial(fleet, { ...options, halfOpenMs: HALF_OPEN_MS, report: console.log });
-  const { breaches, outcomes } = await check(fleet, stories);
+  const told = await runTrial(fleet, { ...options, halfOpenMs: HALF_OPEN_MS, report: console.log });
+  const { breaches, outcomes } = await check(fleet, told);
   console.table(outcomes);
   for (const { breach, where } of breaches.slice(0, SHOWN_BREACHES)) console.log(`${breach}: ${where}`);
   console.log(`${breaches.length} breaches`);
-  if (breaches.length > 0) {
-    for (const { server } of fleet.nodes) console.error(server.output());
-    process.exitCode = 1;
-  }
+  if (breaches.length === 0) process.exitCode = 0;
 } finally {
+  if (process.exitCode) for (const { server } of fleet.nodes) console.error(server.output());
   await fleet.stop();
 }

@@ -1,21 +1,22 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { INSTALL_WITNESS } from "./checker";
+import { INSTALL_WITNESS, type Told } from "./checker";
 import { FAULTS, scheduleOf } from "./faults";
 import { type Fleet, untilHealthy } from "./fleet";
+import { savePolicy } from "./policy";
 import { randomFor } from "./random";
-import { POLICY, playRequest, type Story } from "./workload";
+import { playRequest } from "./workload";
 
-const AGENTS = 16;
+const AGENTS = 32;
 /** An agent starts its next request after this long, and goes on waiting for the last. */
-const OVERLAP_MS = 300;
+const OVERLAP_MS = 100;
 /** Only a run that has lost an answer waits this long. */
 const GIVE_UP_MS = 90_000;
 
 export async function prepare(fleet: Fleet): Promise<void> {
   await fleet.sql(INSTALL_WITNESS);
-  const { status, body } = await fleet.nodes[0].server.api(fleet.tokens.admin, "PUT", "/policy", POLICY);
-  if (status !== 200) throw new Error(body.detail);
+  const status = await savePolicy(fleet, fleet.nodes[0].server.url, 0);
+  if (status !== 200) throw new Error(`The policy was refused with ${status}.`);
 }
 
 /** Requests that are played in rounds, each with something happening part of the way through. */
@@ -24,7 +25,9 @@ export function startTraffic(
   seed: number,
   urls = fleet.nodes.map(({ fromCallers }) => `http://${fromCallers.address}`),
 ) {
-  const stories: Story[] = [];
+  const told: Told = { stories: [], editions: [], errors: [] };
+  const { stories } = told;
+  let editions = 0;
   const unfinished = new Map<Promise<void>, AbortController>();
 
   function startRequest() {
@@ -34,6 +37,18 @@ export function startTraffic(
     stories.push(story);
     unfinished.set(finished, giveUp);
     return finished.then(() => unfinished.delete(finished));
+  }
+
+  /** Not waited for, so that it races the requests and the fault. */
+  function changePolicy() {
+    const edition = ++editions;
+    const url = randomFor(seed, "edition", edition).pick(urls);
+    const saving = savePolicy(fleet, url, edition).then((status) => {
+      if (status === 200) told.editions.push(edition);
+      // A conflict means that another change was first.
+      else if (![undefined, 409, 503].includes(status)) told.errors.push(`HTTP ${status}`);
+    });
+    unfinished.set(saving, new AbortController());
   }
 
   function abandon() {
@@ -47,6 +62,7 @@ export function startTraffic(
       const halfway = new EventEmitter();
       async function agent() {
         while (started < requests) {
+          if (started === Math.floor(requests / 2) || started === 0) changePolicy();
           if (started++ === Math.floor(requests / 2)) halfway.emit("reached");
           await Promise.race([startRequest(), sleep(OVERLAP_MS)]);
         }
@@ -57,7 +73,7 @@ export function startTraffic(
       const timer = setTimeout(abandon, GIVE_UP_MS);
       await Promise.all(unfinished.keys());
       clearTimeout(timer);
-      return stories;
+      return told;
     },
   };
 }
@@ -78,9 +94,10 @@ export async function runTrial(fleet: Fleet, { seed, requests, faults, halfOpenM
     for (const [round, fault] of scheduleOf(faults, randomFor(seed, "schedule")).entries()) {
       const random = randomFor(seed, "fault", round);
       const scene = { fleet, node: random.pick(fleet.nodes), random, halfOpenMs };
-      report?.(`${round + 1}/${faults}: ${fault}`);
+      const started = performance.now();
       await traffic.round(dueBy(round + 1) - dueBy(round), () => FAULTS[fault](scene));
       await Promise.all(fleet.nodes.map(({ server }) => untilHealthy(server)));
+      report?.(`${round + 1}/${faults}: ${fault} (${((performance.now() - started) / 1000).toFixed(1)} s)`);
     }
     return await traffic.finish();
   } finally {

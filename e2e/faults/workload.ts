@@ -1,18 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { v7 as uuid } from "uuid";
 import { askAndWait } from "@/agent/client/ask";
-import { Client } from "@/agent/client/client";
-import { isOutage } from "@/agent/client/failure";
+import type { Client } from "@/agent/client/client";
 import type { Request } from "@/core/wire/request";
 import type { Fleet } from "./fleet";
+import { persistence } from "./persist";
 import type { Random } from "./random";
-
-export const POLICY = { permissions: { allow: ["Bash(npm test *)"], deny: ["Bash(rm *)"] } };
 
 /** What the callers of one request were told. */
 export interface Story {
   id: string;
   command: string;
+  /** Whether it was the gate that stored it. */
+  atGate: boolean;
+  /** The verdict on an earlier gate call for the same command, which should have passed. */
+  earlierVerdict?: string;
   acknowledged: boolean;
   outcome?: Request;
   answers: { decision: string; accepted: boolean; request: Request }[];
@@ -20,23 +22,46 @@ export interface Story {
   errors: string[];
 }
 
-const RETRY_MS = 100;
-const SESSION = { id: "faults", agent: "script", cwd: "/srv/shop" };
+const SESSIONS = 500;
+/** The hook and the guardian have long answered by then, unless their server died. */
+const FALLBACK = { reviewAfterMs: 2000 };
 
-const PLOTS = [
-  ...Array(13).fill({ program: "npm test" }),
-  ...Array(2).fill({ program: "rm" }),
-  ...Array(3).fill({ program: "deploy", reviewAfterMs: 0 }),
-  // The reviewers race the agent's withdrawal, and then the deadline.
-  { program: "deploy", reviewAfterMs: 0, withdraws: true },
-  { program: "deploy", reviewAfterMs: 900, timeoutSeconds: 1 },
-];
+/** How many in a hundred requests go each way. */
+const PLOTS = (
+  [
+    [45, { program: "npm test" }],
+    [12, { program: "npm test", passesGate: true }],
+    [5, { program: "rm" }],
+    [4, { program: "rm", atGate: true }],
+    [10, { program: "migrate" }],
+    [3, { program: "lint", ...FALLBACK }],
+    [2, { program: "wipe", ...FALLBACK }],
+    [2, { program: "build", ...FALLBACK }],
+    [1, { program: "purge", ...FALLBACK }],
+    [2, { program: "deploy", reviewAfterMs: 0 }],
+    [5, { program: "git push", reviewAfterMs: 0 }],
+    [3, { program: "git push", reviewAfterMs: 0, atGate: true }],
+    // The reviewers race the agent's withdrawal, and then the deadline.
+    [3, { program: "git push", reviewAfterMs: 0, withdraws: true }],
+    [3, { program: "git push", reviewAfterMs: 900, timeoutSeconds: 1 }],
+  ] as const
+).flatMap(([share, plot]) => Array(share).fill(plot));
 
 /** One request from start to end, with every caller trying again through outages until `signal` aborts. */
 export function playRequest(fleet: Fleet, urls: string[], random: Random, signal: AbortSignal) {
-  const { program, reviewAfterMs, withdraws, timeoutSeconds } = random.pick(PLOTS);
-  const command = `${program} part-${random.below(1e6)}`;
-  const story: Story = { id: uuid(), command, acknowledged: false, answers: [], errors: [] };
+  const {
+    program,
+    reviewAfterMs,
+    withdraws,
+    timeoutSeconds,
+    passesGate,
+    atGate = false,
+  } = random.pick(PLOTS);
+  const command = `${program} part-${random.below(2 ** 32)}`;
+  const story: Story = { id: uuid(), command, atGate, acknowledged: false, answers: [], errors: [] };
+  const session = { id: `faults-${random.below(SESSIONS)}`, agent: "script", cwd: "/srv/shop" };
+  const question = { id: story.id, session, tool: "Bash", input: { command }, timeoutSeconds };
+  const persist = persistence(urls, signal);
   const [withdrawAfterMs, firstUrl] = [random.below(100), random.below(urls.length)];
   const reviews = fleet.tokens.reviewers.map((token) => ({
     token,
@@ -44,20 +69,9 @@ export function playRequest(fleet: Fleet, urls: string[], random: Random, signal
     afterMs: reviewAfterMs + random.below(150),
   }));
 
-  async function persist<Result>(token: string, turn: number, call: (client: Client) => Promise<Result>) {
-    for (let attempt = turn; ; attempt++) {
-      try {
-        return await call(new Client({ url: urls[attempt % urls.length], token }));
-      } catch (error) {
-        if (!isOutage(error) || error.problem?.status === 500) throw error;
-        await sleep(RETRY_MS);
-        signal.throwIfAborted();
-      }
-    }
-  }
-
   async function review({ token, decision, afterMs }, turn: number) {
     await sleep(afterMs);
+    if (reviewAfterMs === FALLBACK.reviewAfterMs && story.outcome) return;
     const path = `/requests/${story.id}/decision`;
     try {
       const request = await persist(token, turn, (client) => client.call(path, { body: { decision } }));
@@ -77,16 +91,18 @@ export function playRequest(fleet: Fleet, urls: string[], random: Random, signal
       reviewing ??= Promise.all(reviews.map((one, turn) => review(one, turn).catch(note)));
       if (withdraws) setTimeout(() => withdrawal.abort(), withdrawAfterMs);
     }
-    const question = { id: story.id, session: SESSION, tool: "Bash", input: { command }, timeoutSeconds };
     const options = { onPending, signal: AbortSignal.any([withdrawal.signal, signal]) };
-    await persist(fleet.tokens.agent, firstUrl, (client) => askAndWait(client, question, options)).then(
-      (outcome) => {
-        story.acknowledged = true;
-        // An outcome that only came of giving up was lost.
-        if (!signal.aborted) story.outcome = outcome;
-      },
-      note,
-    );
+    async function ask(client: Client): Promise<Request> {
+      if (passesGate) story.earlierVerdict ??= (await client.gate({ ...question, callId: story.id })).verdict;
+      const request = atGate && (await client.gate(question)).request;
+      story.acknowledged ||= Boolean(request);
+      return request && request.status !== "pending" ? request : askAndWait(client, question, options);
+    }
+    await persist(fleet.tokens.agent, firstUrl, ask).then((outcome) => {
+      story.acknowledged = true;
+      // An outcome that only came of giving up was lost.
+      if (!signal.aborted) story.outcome = outcome;
+    }, note);
     await reviewing;
   }
 
