@@ -4,8 +4,7 @@ import { Problem } from "@/core/problem";
 import type { Person } from "@/core/wire/principal";
 import type { GrantSummary } from "@/core/wire/sessions";
 import { record } from "@/server/audit/record";
-import { summaryOf } from "@/server/inbox/summary";
-import { loadRecords } from "@/server/requests/sql/load-requests";
+import { summariesOf } from "@/server/inbox/summary";
 import type { Service } from "@/server/service";
 import type { FoundSession } from "@/server/sessions/find";
 import { giverMayDecide } from "./grant";
@@ -28,11 +27,10 @@ export async function grantsOf(
   const people = await service.accounts.people();
   const owned = { teamId: session.teamId, machine: { id: session.machineId } };
   const grants = stored.filter(({ grantedBy }) => giverMayDecide(grantedBy, owned, people));
-  const requests = await loadRecords(
+  const summaries = await summariesOf(
     service,
     grants.flatMap(({ requestId }) => requestId ?? []),
   );
-  const summaries = await Promise.all(requests.map(summaryOf));
   return grants.map(({ id, requestId, grantedBy, expiresAt }) => {
     const covers = summaries.find((request) => request.id === requestId)?.gist ?? "Edits inside the project";
     return { id, covers, grantedBy, expiresAt: expiresAt.toISOString() };

@@ -5,10 +5,9 @@ import type { GuardianDenial } from "@/core/wire/guardian";
 import type { Person } from "@/core/wire/principal";
 import { record } from "@/server/audit/record";
 import { overrideKey } from "@/server/grants/grant";
-import { summaryOf } from "@/server/inbox/summary";
+import { summariesOf } from "@/server/inbox/summary";
 import { findRequest } from "@/server/requests/find";
 import { judge } from "@/server/requests/judge";
-import { loadRecords } from "@/server/requests/sql/load-requests";
 import type { Service } from "@/server/service";
 
 const LISTED = 50;
@@ -22,9 +21,9 @@ export async function listDenials(service: Service, person: Person): Promise<Gua
     take: LISTED,
   });
   const overrides = new Map(reviews.map(({ requestId, overriddenBy }) => [requestId, overriddenBy]));
-  const records = await loadRecords(service, [...overrides.keys()]);
-  const denied = records.filter(({ progress }) => progress.decidedBy?.stage === "guardian");
-  return (await Promise.all(denied.map(summaryOf))).map((request) => ({
+  const summaries = await summariesOf(service, [...overrides.keys()]);
+  const denied = summaries.filter(({ decidedBy }) => decidedBy?.stage === "guardian");
+  return denied.map((request) => ({
     request,
     overriddenBy: overrides.get(request.id) ?? undefined,
   }));

@@ -6,6 +6,7 @@ import { Problem, parseOrRefuse } from "@/core/problem";
 import { credentialOf } from "@/server/accounts/credential";
 import { requireHealth } from "@/server/health";
 import type { Service } from "@/server/service";
+import { limitArriving } from "./arriving";
 import { readJson } from "./json";
 import { problemResponse } from "./problems";
 import type { Route } from "./route";
@@ -43,6 +44,7 @@ async function answer(service: Service, route: Route, context: Context): Promise
   const principal =
     credential && authorise(await service.accounts.identify(credential), access as Permission);
   const query = route.query && parseOrRefuse(route.query, context.req.query());
+  if (incoming && principal && route.maxBodyBytes) limitArriving(incoming, principal.id);
   const body =
     route.body &&
     parseOrRefuse(

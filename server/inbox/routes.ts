@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { canSee, visibleTeams } from "@/core/access";
-import { type Inbox, MAX_CARDS_AT_ONCE, type Summary } from "@/core/card/card";
+import { type Card, type Inbox, MAX_CARDS_AT_ONCE, type Summary } from "@/core/card/card";
 import type { RequestRecord } from "@/core/request/record";
 import type { Person } from "@/core/wire/principal";
 import { Status } from "@/core/wire/request";
@@ -9,6 +9,7 @@ import { route } from "@/server/http/route";
 import { offload } from "@/server/offload/offload";
 import { findRequest, listRequests } from "@/server/requests/find";
 import { loadRecords } from "@/server/requests/sql/load-requests";
+import { runsOf } from "@/server/requests/sql/runs";
 import { recordReveal } from "@/server/secrets/reveal";
 import type { Service } from "@/server/service";
 import { cardOf } from "./card";
@@ -95,11 +96,12 @@ export const inboxRoutes = [
     access: "read",
     query: z.object({ ids: IdList }),
     async handle({ service, principal, query }) {
-      const requests = await loadRecords(service, query.ids);
-      return cardsOf(
-        service,
-        requests.filter((request) => canSee(principal, request)),
-      );
+      const cards: Card[] = [];
+      for (const run of await runsOf(service, query.ids)) {
+        const visible = (await loadRecords(service, run)).filter((request) => canSee(principal, request));
+        cards.push(...(await cardsOf(service, visible)));
+      }
+      return cards;
     },
   }),
   route({

@@ -5,6 +5,7 @@ import { repeat } from "@/server/repeat";
 import type { Service, Stop } from "@/server/service";
 import { changeRequest } from "./change";
 import { judge } from "./judge";
+import { runsOf } from "./sql/runs";
 import { findLapsed } from "./sql/stage-leases";
 
 const SWEEP_MS = 500;
@@ -29,7 +30,7 @@ const sweep = (service: Service, id: string) =>
 export function enforceDeadlines(service: Service): Stop {
   const sweeping = repeat("enforcing deadlines", SWEEP_MS, async () => {
     const ids = await findLapsed(service.database);
-    await Promise.all(ids.map((id) => sweep(service, id)));
+    for (const run of await runsOf(service, ids)) await Promise.all(run.map((id) => sweep(service, id)));
     if (ids.length > 0) sweeping.wake();
   });
   return sweeping.stop;

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { startTestServer, submission } from "@/server/testing/server";
 
@@ -44,4 +46,32 @@ test("a machine with too many waiting adds no more, but still hears of those tha
   await server.ask(first);
   await expect.poll(async () => (await server.ask()).status, { timeout: 30_000, interval: 200 }).toBe(429);
   expect((await server.ask(first)).status).toBe("pending");
+});
+
+test("large requests shorten a page, and the inbox still lists them all", async () => {
+  const server = await serverWith({});
+  const large = () => submission("make", { reason: "a ".repeat(1_500_000) });
+  const ids = [];
+  for (const body of [large(), large(), large(), submission()]) ids.push((await server.ask(body)).id);
+  const read = async (path) => (await server.api(server.admin, "GET", path)).body;
+  const first = await read("/requests?status=pending");
+  const second = await read(`/requests?status=pending&cursor=${first.next}`);
+  expect([first, second].map(({ items }) => items.map(({ id }) => id))).toEqual([
+    ids.slice(0, 2),
+    ids.slice(2),
+  ]);
+  expect((await read("/inbox")).waiting.map(({ id }) => id)).toEqual(ids);
+});
+
+test("a machine cannot fill memory with bodies that never end", async () => {
+  const server = await serverWith({});
+  const start = Buffer.alloc(24 * 1024 * 1024, " ");
+  const options = { method: "POST", headers: { authorization: `Bearer ${server.agent}` } };
+  const calls = Array.from({ length: 6 }, () => request(`${server.url}/api/v1/requests`, options));
+  for (const call of calls) call.on("error", () => {}).write(start);
+  const [refusal] = await Promise.any(calls.map((call) => once(call, "response")));
+  expect([refusal.statusCode, refusal.headers["retry-after"]]).toEqual([429, "1"]);
+  for (const call of calls) call.destroy();
+  const large = () => submission("make", { reason: "a".repeat(20 * 1024 * 1024) });
+  await expect.poll(async () => (await server.ask(large())).status).toBe("pending");
 });

@@ -7,6 +7,7 @@ import { Id } from "@/core/wire/text";
 import type { Prisma } from "@/server/database/generated/client";
 import type { Service } from "@/server/service";
 import { loadRecords, loadRequest } from "./sql/load-requests";
+import { runsOf } from "./sql/runs";
 
 /** Also the answer for another team's or machine's request, so that ids reveal nothing. */
 export const noSuchRequest = () => new Problem("not-found", "There is no such request.");
@@ -47,7 +48,7 @@ function after(cursor: string, direction: "gt" | "lt"): Prisma.RequestWhereInput
   };
 }
 
-/** Pending requests come oldest first, like a queue. Any other list is newest first. */
+/** Pending requests come oldest first, like a queue. Any other list is newest first. Large ones shorten a page. */
 export async function listRequests(
   service: Service,
   person: Person,
@@ -66,9 +67,12 @@ export async function listRequests(
     orderBy: [{ createdAt: order }, { id: order }],
     take: limit + 1,
   });
-  const page = rows.slice(0, limit);
-  const last = rows.length > limit ? page.at(-1) : undefined;
-  const ids = page.map(({ id }) => id);
+  const [ids = []] = await runsOf(
+    service,
+    rows.map(({ id }) => id),
+    limit,
+  );
+  const last = rows.length > ids.length ? rows[ids.length - 1] : undefined;
   return {
     items: await loadRecords(service, ids),
     next: last ? `${last.createdAt.getTime()}_${last.id}` : null,

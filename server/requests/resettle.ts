@@ -10,6 +10,7 @@ import type { Service, Stop } from "@/server/service";
 import { type Change, changeRequest } from "./change";
 import { pendingIds } from "./find";
 import { type Judgement, judge } from "./judge";
+import { runsOf } from "./sql/runs";
 
 const RETRY_MS = 2000;
 const AT_ONCE = 100;
@@ -56,7 +57,8 @@ export function resettleOnChange(service: Service): Stop {
       due.delete(machineId);
       try {
         const ids = await pendingIds(service, machineId === EVERY_MACHINE ? {} : { machineId });
-        while (ids.length > 0) await Promise.all(ids.splice(0, AT_ONCE).map((id) => reconsider(service, id)));
+        for (const run of await runsOf(service, ids, AT_ONCE))
+          await Promise.all(run.map((id) => reconsider(service, id)));
       } catch (error) {
         due.add(machineId);
         throw error;

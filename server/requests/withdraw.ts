@@ -7,6 +7,7 @@ import type { Caller } from "@/server/caller";
 import type { Service } from "@/server/service";
 import { type Change, changeRequest } from "./change";
 import { noSuchRequest, pendingIds } from "./find";
+import { runsOf } from "./sql/runs";
 
 export const withdrawal = (
   record: RequestRecord,
@@ -25,7 +26,7 @@ export const withdraw = (service: Service, caller: Caller, id: string, cause: Wi
 
 export async function withdrawAllOf(service: Service, machineId: string): Promise<void> {
   const ids = await pendingIds(service, { machineId });
-  await Promise.all(
-    ids.map((id) => changeRequest(service, id, (record) => withdrawal(record, "machine-retired", SERVER))),
-  );
+  const retire = (record: RequestRecord) => withdrawal(record, "machine-retired", SERVER);
+  for (const run of await runsOf(service, ids))
+    await Promise.all(run.map((id) => changeRequest(service, id, retire)));
 }

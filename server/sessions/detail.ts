@@ -6,8 +6,7 @@ import type { AgentSession } from "@/server/database/generated/client";
 import { grantsOf } from "@/server/grants/manage";
 import { strictReviewOf } from "@/server/guardian/strict-review";
 import { describeCall } from "@/server/inbox/describe-call";
-import { summaryOf } from "@/server/inbox/summary";
-import { loadRecords } from "@/server/requests/sql/load-requests";
+import { summariesOf } from "@/server/inbox/summary";
 import { showableLine } from "@/server/secrets/mask";
 import type { Service } from "@/server/service";
 import { type FoundSession, summarise } from "./find";
@@ -64,11 +63,10 @@ async function timelineOf(service: Service, session: AgentSession, before: Date 
       take: PAGE + 1,
     }),
   ]);
-  const records = await loadRecords(
+  const summaries = await summariesOf(
     service,
     requests.map(({ id }) => id),
   );
-  const summaries = await Promise.all(records.map(summaryOf));
   const lines: TimelineLine[] = [
     ...summaries.map((request) => ({
       kind: "request" as const,
