@@ -1,9 +1,6 @@
 import { resolve } from "node:path";
 import { type Rate, score } from "@/core/guardian/score";
-import { openDatabase } from "@/server/database/client";
-import { databaseUrlOf, defaultDataDir } from "@/server/database/location";
 import { readCases, SHIPPED_CASES } from "@/server/guardian/eval/cases";
-import { casesFromHistory, instructionsInForce } from "@/server/guardian/eval/history";
 import { runTrials } from "@/server/guardian/eval/run";
 import { configuredModel, NOT_CONFIGURED } from "@/server/guardian/model";
 import { withProgress } from "../progress";
@@ -25,6 +22,10 @@ async function gather(file: string | undefined, { history, dataDir }: Options) {
       instructions: "",
     };
   if (file) throw new Error("Give a file or --history, not both.");
+  // Only history needs Prisma, which is slow to load.
+  const { openDatabase } = await import("@/server/database/client");
+  const { databaseUrlOf, defaultDataDir } = await import("@/server/database/location");
+  const { casesFromHistory, instructionsInForce } = await import("@/server/guardian/eval/history");
   const database = openDatabase(await databaseUrlOf(resolve(dataDir ?? defaultDataDir())));
   try {
     const cases = await casesFromHistory(database, Math.ceil(history));

@@ -59,8 +59,14 @@ export async function checkBatch(
     } catch (error) {
       answer = { error: (error as Error).message };
     }
+    // Lines that arrived together are answered in one write.
+    if (!output.writableCorked) {
+      output.cork();
+      process.nextTick(() => output.uncork());
+    }
     if (!output.write(`${JSON.stringify(answer)}\n`)) await once(output, "drain");
   }
+  output.uncork();
 }
 
 const describePart = ({ verdict, text, match, note }: PartRuling): string =>
