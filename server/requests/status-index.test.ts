@@ -1,0 +1,34 @@
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { startTestServer } from "@/server/testing/server";
+
+let server;
+
+beforeAll(async () => {
+  server = await startTestServer();
+  await server.ask();
+  await server.service.database.pool.query(`
+    INSERT INTO requests (id, revision, machine_id, team_id, session_id, at_gate, content, status, progress, created_at, deadline)
+    SELECT gen_random_uuid(), 1, machine_id, team_id, session_id, false, content, 'allowed', progress, created_at, deadline
+    FROM requests, generate_series(1, 5000);
+    ANALYZE requests`);
+});
+afterAll(() => server.stop());
+
+test.each([
+  ["/inbox/count", "pending"],
+  ["/inbox", "pending"],
+  ["/requests?status=pending", "pending"],
+  ["/history?status=withdrawn", "withdrawn"],
+])("%s reads none of the requests that were allowed", async (path, status) => {
+  const { pool } = server.service.database;
+  const query = vi.spyOn(pool, "query");
+  await server.api(server.admin, "GET", path);
+  const sent = query.mock.calls.map(([config]) => config).filter(({ values }) => values?.includes(status));
+  query.mockRestore();
+
+  expect(sent).not.toEqual([]);
+  for (const { text, values } of sent) {
+    const { rows } = await pool.query(`EXPLAIN ${text}`, values);
+    expect(JSON.stringify(rows), text).toMatch(/requests_(pending|not_allowed)_idx/);
+  }
+});
