@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { holdersOf } from "@/core/access";
+import { perService } from "@/server/service";
 import { type Route, route } from "./route";
 
 const schemaOf = (schema: z.ZodType, io: "input" | "output") => {
@@ -79,11 +80,14 @@ function describe(routes: Route[], serverUrl: string) {
   };
 }
 
-export const openApiRoute = (routes: Route[], root: string): Route =>
-  route({
+export function openApiRoute(routes: Route[], root: string): Route {
+  // Anyone may ask, and describing every schema holds up other calls.
+  const documentOf = perService(({ config }) => describe(routes, config.publicUrl + root));
+  return route({
     method: "GET",
     path: "/openapi.json",
     summary: "This API, as OpenAPI 3.1",
     access: "public",
-    handle: ({ service }) => describe(routes, service.config.publicUrl + root),
+    handle: ({ service }) => documentOf(service),
   });
+}
