@@ -3,7 +3,6 @@ import { RelativeTime } from "@/components/ui/relative-time";
 import type { Tone } from "@/components/ui/tone";
 import type { FleetMachine, GateState } from "@/core/wire/accounts";
 
-/** The most worrying first. */
 export const gateStates: Record<GateState, { label: string; tone: Tone; advice?: string }> = {
   missing: {
     label: "Gate missing",

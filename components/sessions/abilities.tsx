@@ -1,35 +1,10 @@
 import { Marked } from "@/components/card/marked";
 import { ActionButton } from "@/components/ui/action-button";
-import { Badge } from "@/components/ui/badge";
 import { List, Row } from "@/components/ui/list";
 import { Panel } from "@/components/ui/panel";
 import { RelativeTime } from "@/components/ui/relative-time";
-import { plural } from "@/core/card/plural";
 import type { SessionDetail } from "@/core/wire/sessions";
-
-const tones = { allow: "success", ask: "warning", deny: "danger" } as const;
-
-function Rules({ source, rules }: { source: string; rules: SessionDetail["rules"] }) {
-  const distinct = new Map(rules.map((rule) => [`${rule.verdict} ${rule.rule}`, rule]));
-  return (
-    <details>
-      <summary className="cursor-pointer py-1.5 wrap-anywhere">
-        <Marked text={source} />{" "}
-        <span className="whitespace-nowrap text-muted">· {plural(distinct.size, "rule")}</span>
-      </summary>
-      <ul className="space-y-1.5 pt-1 pb-2">
-        {[...distinct].map(([key, { verdict, rule }]) => (
-          <li key={key} className="flex items-start gap-2">
-            <Badge tone={tones[verdict]}>{verdict}</Badge>
-            <code className="as-written min-w-0 text-[13px]/5">
-              <Marked text={rule} />
-            </code>
-          </li>
-        ))}
-      </ul>
-    </details>
-  );
-}
+import { Rules } from "./rules";
 
 export function Abilities({ session, mayRevoke }: { session: SessionDetail; mayRevoke: boolean }) {
   const { reported, rules, grants, strictReview } = session;
@@ -66,7 +41,13 @@ export function Abilities({ session, mayRevoke }: { session: SessionDetail; mayR
       <div>
         {sources.length === 0 && <p className="text-muted">No rules apply to it.</p>}
         {sources.map((source) => (
-          <Rules key={source} source={source} rules={rules.filter((rule) => rule.source === source)} />
+          <Rules
+            key={source}
+            source={source}
+            rules={rules
+              .filter((rule) => rule.source === source)
+              .map(({ verdict, rule }) => ({ verdict, rule }))}
+          />
         ))}
       </div>
       {grants.length > 0 && (

@@ -142,7 +142,8 @@ export const Team = Named.extend({ people: z.number(), machines: z.number() });
 export type Team = z.infer<typeof Team>;
 export const TeamName = z.strictObject({ name: Label });
 
-export const GateState = z.enum(["reporting", "unused", "quiet", "missing", "locked-out"]);
+/** The most worrying first. */
+export const GateState = z.enum(["missing", "quiet", "locked-out", "unused", "reporting"]);
 export type GateState = z.infer<typeof GateState>;
 
 export const FleetMachine = Named.extend({
@@ -156,6 +157,22 @@ export const FleetMachine = Named.extend({
   tokens: z.array(TokenSummary),
 });
 export type FleetMachine = z.infer<typeof FleetMachine>;
+
+export const FleetQuery = z.object({
+  /** Part of the name of a machine or its owner. */
+  q: z
+    .string()
+    .trim()
+    .max(200)
+    .transform((text) => text.toWellFormed().replaceAll("\0", ""))
+    .default(""),
+  limit: z.coerce.number().int().min(1).max(500).default(100),
+  page: z.coerce.number().int().min(1).max(10_000).default(1),
+});
+export type FleetQuery = z.infer<typeof FleetQuery>;
+
+export const Fleet = listOf(FleetMachine).extend({ hasMore: z.boolean() });
+export type Fleet = z.infer<typeof Fleet>;
 
 export const NewMachine = z.strictObject({
   name: Label,

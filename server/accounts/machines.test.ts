@@ -140,3 +140,28 @@ test("a reviewer cannot pair a machine under a name that a policy lists, or that
   expect(await pair("builder", server.reviewer)).toBe("builder-2");
   expect(await pair("deployer", server.admin)).toBe("deployer");
 });
+
+test("the fleet comes in pages, the most worrying first, and is searched by machine or owner", async () => {
+  const { id: ownerId } = (await server.api(await server.token("reviewer", "Night shift"), "GET", "/me"))
+    .body;
+  await addMachine("rack-b");
+  await addMachine("rack-c", { ownerId });
+  await statusOf(server, (await addMachine("rack-a")).token);
+  async function found(query) {
+    const { items, hasMore } = (await asAdmin("GET", `/machines?${query}`)).body;
+    return [items.map(({ name }) => name), hasMore];
+  }
+  expect(await found("q=RACK&limit=2")).toEqual([["rack-b", "rack-c"], true]);
+  expect(await found("q=RACK&limit=2&page=2")).toEqual([["rack-a"], false]);
+  expect(await found("q=+night%00+s")).toEqual([["rack-c"], false]);
+  expect(await found("q=r_ck%25")).toEqual([[], false]);
+});
+
+test("one machine reads as it does in the list, for those who may see it", async () => {
+  const team = (await asAdmin("POST", "/teams", { name: "Apart" })).body;
+  await addMachine("apart", { teamId: team.id });
+  const listed = await inFleet("apart");
+  expect((await asAdmin("GET", `/machines/${listed.id}`)).body).toEqual(listed);
+  expect((await server.api(server.reviewer, "GET", `/machines/${listed.id}`)).status).toBe(404);
+  expect((await asAdmin("GET", "/machines/nonsense")).status).toBe(404);
+});

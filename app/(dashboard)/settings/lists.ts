@@ -1,12 +1,17 @@
-import type { FleetMachine, Invitation, Member, Team } from "@/core/wire/accounts";
+import { can } from "@/core/access";
+import type { Invitation, Member, Team } from "@/core/wire/accounts";
+import type { Person } from "@/core/wire/principal";
 import { apiFromPage } from "../../api-from-page";
 
 interface Items {
   people: Member;
   teams: Team;
-  machines: FleetMachine;
   invitations: Invitation;
 }
 
 export const listOf = async <Name extends keyof Items>(name: Name) =>
   (await apiFromPage<{ items: Items[Name][] }>(`/${name}`)).items;
+
+/** Whom an admin can make a machine's owner. Only their names go to the browser. */
+export const possibleOwners = async (person: Person) =>
+  can(person, "administer") ? (await listOf("people")).map(({ id, name }) => ({ id, name })) : undefined;

@@ -1,7 +1,8 @@
 import {
+  Fleet,
   FleetMachine,
+  FleetQuery,
   IssuedToken,
-  listOf,
   MachineChange,
   NewMachine,
   TokenChange,
@@ -9,7 +10,7 @@ import {
 import { route } from "@/server/http/route";
 import { withdrawAllOf } from "@/server/requests/withdraw";
 import { applyChange } from "../change";
-import { listFleet } from "../fleet";
+import { findInFleet, listFleet } from "../fleet";
 import { addMachine, changeMachine, findOwnMachine, retireMachine } from "../machines";
 import { createToken } from "../token-store";
 
@@ -17,10 +18,20 @@ export const machineRoutes = [
   route({
     method: "GET",
     path: "/machines",
-    summary: "The fleet: your teams' machines, and how their gates are doing",
+    summary: "The fleet: your teams' machines, and how their gates are doing, the most worrying first",
     access: "read",
-    response: listOf(FleetMachine),
-    handle: async ({ service, principal }) => ({ items: await listFleet(service, principal) }),
+    query: FleetQuery,
+    response: Fleet,
+    handle: ({ service, principal, query }) => listFleet(service, principal, query),
+  }),
+
+  route({
+    method: "GET",
+    path: "/machines/:id",
+    summary: "One machine of the fleet",
+    access: "read",
+    response: FleetMachine,
+    handle: ({ service, principal, param }) => findInFleet(service, principal, param("id")),
   }),
 
   route({

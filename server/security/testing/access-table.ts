@@ -20,7 +20,7 @@ const table = [
     GET /cards, GET /cards/:id, GET /cards/:id/content, POST /cards/:id/content,
     GET /sessions, GET /machines/:machineId/sessions/:id, GET /audit/search, GET /audit/requests/:id,
     GET /policy, GET /policy/layers, GET /policy/document, GET /policy/versions, GET /policy/observed,
-    POST /policy/check, POST /policy/test, POST /policy/suggestions, GET /teams, GET /machines,
+    POST /policy/check, POST /policy/test, POST /policy/suggestions, GET /teams, GET /machines, GET /machines/:id,
     GET /account, PUT /account/password, DELETE /account/other-browsers, POST /auth/sign-out,
     POST /account/passkeys/challenge, POST /account/passkeys, DELETE /account/passkeys/:id,
     POST /account/tokens, POST /tokens/:id/rotation, PATCH /tokens/:id, DELETE /tokens/:id,

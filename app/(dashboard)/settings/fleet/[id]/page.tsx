@@ -1,5 +1,4 @@
-import { notFound } from "next/navigation";
-import { visitor } from "@/app/api-from-page";
+import { apiFromPage, visitor } from "@/app/api-from-page";
 import { DeleteDialog } from "@/components/accounts/delete-dialog";
 import { EditMachineDialog } from "@/components/accounts/machine-dialogs";
 import { GateBadge, gateStates, MachineFacts } from "@/components/accounts/machine-state";
@@ -8,15 +7,19 @@ import { NewMachineToken, TokenList } from "@/components/accounts/tokens";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { can } from "@/core/access";
-import { listOf } from "../../lists";
+import type { FleetMachine } from "@/core/wire/accounts";
+import { listOf, possibleOwners } from "../../lists";
 
 export const metadata = { title: "Machine" };
 
 export default async function MachinePage({ params }: { params: Promise<{ id: string }> }) {
   const person = await visitor();
-  const [{ id }, machines, teams] = await Promise.all([params, listOf("machines"), listOf("teams")]);
-  const machine = machines.find((candidate) => candidate.id === id) ?? notFound();
-  const people = can(person, "administer") ? await listOf("people") : undefined;
+  const { id } = await params;
+  const [machine, teams, people] = await Promise.all([
+    apiFromPage<FleetMachine>(`/machines/${encodeURIComponent(id)}`),
+    listOf("teams"),
+    possibleOwners(person),
+  ]);
   const looksAfter = people !== undefined || (can(person, "decide") && machine.owner?.id === person.id);
   const { tone, advice } = gateStates[machine.gate];
 
