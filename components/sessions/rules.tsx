@@ -1,6 +1,6 @@
 "use client";
 
-import { useState } from "react";
+import { useCallback, useState } from "react";
 import { Marked } from "@/components/card/marked";
 import { Badge } from "@/components/ui/badge";
 import { plural } from "@/core/card/plural";
@@ -17,9 +17,11 @@ export function Rules({
   rules: Omit<SessionDetail["rules"][number], "source">[];
 }) {
   const [isOpen, setOpen] = useState(false);
+  // Also on mounting, since it may have been opened before the page came alive.
+  const follow = useCallback((details: HTMLDetailsElement | null) => setOpen(!!details?.open), []);
   const distinct = new Map(rules.map((rule) => [`${rule.verdict} ${rule.rule}`, rule]));
   return (
-    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+    <details ref={follow} onToggle={({ currentTarget }) => follow(currentTarget)}>
       <summary className="cursor-pointer py-1.5 wrap-anywhere">
         <Marked text={source} />{" "}
         <span className="whitespace-nowrap text-muted">· {plural(distinct.size, "rule")}</span>
