@@ -1,33 +1,9 @@
-import { expectAccessible } from "./support/appearance";
+import { expectAccessible, expectSound } from "./support/appearance";
 import { expect, test } from "./support/inbox";
 import { allow, deny, findCard } from "./support/reviewer";
 import { call, claude, command, longDiff, samples } from "./support/sample-requests";
 
 const button = (scope, name) => scope.getByRole("button", { name, exact: true });
-
-async function expectSound(page, testInfo, name) {
-  for (const width of [390, 1280]) {
-    for (const colorScheme of ["light", "dark"] as const) {
-      await page.setViewportSize({ width, height: 844 });
-      await page.emulateMedia({ colorScheme });
-      const spills = await page
-        .locator("html, article, article *")
-        .evaluateAll(
-          (elements) =>
-            elements.filter(
-              (element) =>
-                element.matches("html, .overflow-hidden") && element.scrollWidth > element.clientWidth,
-            ).length,
-        );
-      expect(spills, `${name} at ${width} px is no wider than its box`).toBe(0);
-      await expectAccessible(page);
-      await page.screenshot({
-        path: testInfo.outputPath(`${name}-${width}-${colorScheme}.png`),
-        fullPage: true,
-      });
-    }
-  }
-}
 
 test("every kind of card fits a phone and a desktop, in both themes, and is accessible", async ({
   page,

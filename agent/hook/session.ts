@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { hash as sha256 } from "fast-sha256";
+import { DAY_MS } from "@/core/durations";
 import type { PauseTerms } from "@/core/request/pause";
 import type { Session } from "@/core/wire/submission";
 import type { Adapter, HookInput, ToolCall } from "../adapter";
@@ -9,9 +10,9 @@ import { attempt, namesIn, readJson, readText, writeJson } from "../machine/file
 import { agentFolder } from "../machine/home";
 import { repositoryAt } from "../machine/repository";
 
-const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+const KEPT_MS = 30 * DAY_MS;
 
-const RECENT_MS = 24 * 60 * 60 * 1000;
+const RECENT_MS = DAY_MS;
 const CALLS_FILE = "calls";
 const UNANSWERED = "unanswered";
 

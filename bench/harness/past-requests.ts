@@ -1,8 +1,8 @@
+import { DAY_MS } from "@/core/durations";
 import { decided, decidedNow, expired, progressed, traced } from "@/core/request/transitions";
 import type { Stage, Step } from "@/core/wire/request";
 import type { Fate } from "./seed-log";
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const HABITS = [
   "git push origin HEAD",
   "npm install",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DAY_MS } from "@/core/durations";
 import { parseOrRefuse } from "@/core/problem";
 import { Email, Label, NewInvitation } from "@/core/wire/accounts";
 import { HOST } from "@/core/wire/audit-entry";
@@ -10,8 +11,6 @@ import { ACTIVE } from "@/server/accounts/principals";
 import { issueToken, teamIdNamed } from "@/server/accounts/tokens";
 import { type Database, openDatabase, type Transaction } from "@/server/database/client";
 import { databaseUrlOf, defaultDataDir } from "@/server/database/location";
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 interface HostOptions {
   dataDir?: string;

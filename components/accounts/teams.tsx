@@ -4,6 +4,7 @@ import { api } from "@/components/api";
 import { ActionDialog } from "@/components/ui/action-dialog";
 import { Field, Input } from "@/components/ui/field";
 import { List, Row } from "@/components/ui/list";
+import { plural } from "@/core/card/plural";
 import type { Team } from "@/core/wire/accounts";
 import { DeleteDialog } from "./delete-dialog";
 import { Section } from "./section";
@@ -15,7 +16,7 @@ const NameField = ({ name }: { name?: string }) => (
 );
 
 const sizeOf = ({ people, machines }: Team) =>
-  `${people} ${people === 1 ? "person" : "people"} · ${machines} ${machines === 1 ? "machine" : "machines"}`;
+  `${plural(people, "person", "people")} · ${plural(machines, "machine")}`;
 
 export function Teams({ teams, editable }: { teams: Team[]; editable: boolean }) {
   const several = teams.length > 1;

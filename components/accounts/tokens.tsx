@@ -5,11 +5,10 @@ import { ActionDialog } from "@/components/ui/action-dialog";
 import { Field, Input, Select } from "@/components/ui/field";
 import { List, Row } from "@/components/ui/list";
 import { RelativeTime } from "@/components/ui/relative-time";
+import { DAY_MS } from "@/core/durations";
 import type { IssuedToken, TokenSummary } from "@/core/wire/accounts";
 import { DeleteDialog } from "./delete-dialog";
 import { showMachineToken, showToken } from "./shown-once";
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 export function ExpiryField({ days = "" }) {
   return (

@@ -1,6 +1,7 @@
 import { Users } from "lucide-react";
 import { usePerson } from "@/components/shell/person";
 import { can } from "@/core/access";
+import { plural } from "@/core/card/plural";
 import type { ReviewStanding } from "@/core/wire/reviews";
 
 const MAX_NAMES = 6;
@@ -23,7 +24,7 @@ export function Reviews({ reviews }: { reviews: ReviewStanding[] }) {
         <Users className="mt-0.5 size-4 shrink-0 text-accent" />
         <div className="min-w-0">
           <p className="font-medium">
-            {approved.length} of {approvals} {approvals === 1 ? "approval" : "approvals"}
+            {approved.length} of {plural(approvals, "approval")}
             {terms}
           </p>
           {approved.length > 0 && <p className="text-[13px]">Approved by {list(approved)}</p>}

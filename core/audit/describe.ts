@@ -1,3 +1,5 @@
+import { plural } from "../card/plural";
+
 const IDENTIFIER = /(^id|Ids?|[dD]igest)$/;
 const UNREADABLE = new Set(["positions", "requests", "checkpointsOnHost", "handedOver"]);
 
@@ -23,5 +25,4 @@ export function describeData(data: object): string {
     .join(" · ");
 }
 
-export const countOfEntries = (count: number): string =>
-  `${count.toLocaleString("en-GB")} ${count === 1 ? "entry" : "entries"}`;
+export const countOfEntries = (count: number): string => plural(count, "entry", "entries");

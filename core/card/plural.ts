@@ -1,2 +1,2 @@
-export const plural = (count: number, noun: string): string =>
-  `${count.toLocaleString("en-GB")} ${noun}${count === 1 ? "" : "s"}`;
+export const plural = (count: number, noun: string, nouns = `${noun}s`): string =>
+  `${count.toLocaleString("en-GB")} ${count === 1 ? noun : nouns}`;

@@ -1,6 +1,7 @@
+import { DAY_MS, HOUR_MS } from "../durations";
 import type { Insights, Period } from "../wire/insights";
 
-const UNIT_MS = { hour: 60 * 60 * 1000, day: 24 * 60 * 60 * 1000 };
+const UNIT_MS = { hour: HOUR_MS, day: DAY_MS };
 
 export const periods: Record<Period, { label: string; unit: Insights["unit"]; length: number }> = {
   "24h": { label: "24 hours", unit: "hour", length: 24 },

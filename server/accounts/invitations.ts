@@ -1,3 +1,4 @@
+import { HOUR_MS } from "@/core/durations";
 import { Problem } from "@/core/problem";
 import type { Invitation, InvitationLink, NewInvitation } from "@/core/wire/accounts";
 import type { Actor } from "@/core/wire/audit-entry";
@@ -11,7 +12,6 @@ import { revokeInvitations } from "./revoke-invitations";
 import { digestOf, newSecret } from "./secrets";
 import { defaultTeamId, findTeam } from "./teams";
 
-const HOUR_MS = 60 * 60 * 1000;
 const kinds = {
   setup: { page: "/setup", hours: 7 * 24 },
   join: { page: "/join", hours: 7 * 24 },

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { v7 as uuid } from "uuid";
 import type { Owned } from "@/core/access";
 import { actionKey, grantKeys, isGrantable } from "@/core/action/key";
+import { DAY_MS } from "@/core/durations";
 import { Problem } from "@/core/problem";
 import { callsForPerson } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
@@ -21,7 +22,7 @@ export interface NewGrant {
 }
 
 // A session that ends revokes its grants. This is for one that never says so.
-const SESSION_GRANT_MS = 24 * 60 * 60 * 1000;
+const SESSION_GRANT_MS = DAY_MS;
 // The agent's own prompt follows the gate at once, so a longer gap means another call.
 const GATE_APPROVAL_MS = 10 * 60 * 1000;
 

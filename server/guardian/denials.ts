@@ -1,5 +1,6 @@
 import { v7 as uuid } from "uuid";
 import { visibleTeams } from "@/core/access";
+import { HOUR_MS } from "@/core/durations";
 import { Problem } from "@/core/problem";
 import type { GuardianDenial } from "@/core/wire/guardian";
 import type { Person } from "@/core/wire/principal";
@@ -11,7 +12,7 @@ import { judge } from "@/server/requests/judge";
 import type { Service } from "@/server/service";
 
 const LISTED = 50;
-const OVERRIDE_MS = 8 * 60 * 60 * 1000;
+const OVERRIDE_MS = 8 * HOUR_MS;
 
 export async function listDenials(service: Service, person: Person): Promise<GuardianDenial[]> {
   const teams = visibleTeams(person);

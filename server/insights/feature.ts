@@ -1,3 +1,4 @@
+import { HOUR_MS } from "@/core/durations";
 import { Insights, InsightsQuery } from "@/core/wire/insights";
 import { route } from "@/server/http/route";
 import { repeat } from "@/server/repeat";
@@ -5,7 +6,7 @@ import type { Feature } from "@/server/service";
 import { readInsights } from "./read";
 import { pruneHourlyTallies } from "./tally";
 
-const PRUNE_MS = 60 * 60 * 1000;
+const PRUNE_MS = HOUR_MS;
 
 export const insightsFeature: Feature = {
   routes: [

@@ -1,4 +1,5 @@
 import { abridge } from "@/core/action/abridge";
+import { DAY_MS } from "@/core/durations";
 import { Suggester, type Suggestion } from "@/core/learning/suggest";
 import { checkProposedRule } from "@/core/rules/propose";
 import { readRules } from "@/core/rules/read-rules";
@@ -10,7 +11,6 @@ import { activeTeams } from "@/server/policy/scope";
 import { type PastRequest, type Replay, replay, summarise } from "./replay";
 
 const DAYS = 30;
-const DAY_MS = 24 * 60 * 60 * 1000;
 const MAX_SUGGESTIONS = 200;
 const EXAMPLES = 3;
 

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { HOUR_MS } from "@/core/durations";
 import { MAX_DEADLINE_SECONDS } from "@/core/limits";
 import { logger } from "@/server/logger";
 import { repeat } from "@/server/repeat";
@@ -7,7 +8,7 @@ import { planDeliveries } from "./plan";
 import { leaseChannels, takeTurn } from "./send";
 
 const POLL_MS = 1000;
-const TIDY_MS = 60 * 60 * 1000;
+const TIDY_MS = HOUR_MS;
 const MAX_TURNS_AT_ONCE = 100;
 
 /** A message may need revising until its request's deadline, at the latest. */

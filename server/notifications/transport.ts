@@ -1,11 +1,12 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
+import { HOUR_MS } from "@/core/durations";
 import { storableText } from "@/core/wire/text";
 import { type Outgoing, post, type Reply, succeeded } from "@/server/outgoing/post";
 import type { Service } from "@/server/service";
 
 export const SEND_TIMEOUT_MS = 15_000;
-const MAX_PAUSE_MS = 60 * 60 * 1000;
+const MAX_PAUSE_MS = HOUR_MS;
 
 /** The other end said no. Its message is shown in the settings, so it never quotes a reply's body. */
 export class Refusal extends Error {

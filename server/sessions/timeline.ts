@@ -1,3 +1,4 @@
+import { DAY_MS } from "@/core/durations";
 import type { RequestRecord } from "@/core/request/record";
 import type { SessionEvent } from "@/core/wire/session-events";
 import type { Facts } from "@/core/wire/submission";
@@ -102,7 +103,6 @@ export async function recentActivity(
   };
 }
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const PRUNE_MS = 10 * 60 * 1000;
 const PRUNE_BATCH = 10_000;
 

@@ -1,10 +1,10 @@
+import { DAY_MS } from "@/core/durations";
 import { SERVER } from "@/core/wire/audit-entry";
 import { repeat } from "@/server/repeat";
 import type { Service, Stop } from "@/server/service";
 import { indexProgress } from "../search/rows";
 import { eraseContent } from "./erase";
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const INTERVAL_MS = 10 * 60 * 1000;
 const BATCH_SIZE = 200;
 /** Each batch reads whatever the index has not reached, so it waits for the index. */

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { authorise } from "@/core/access";
+import { HOUR_MS } from "@/core/durations";
 import { Problem } from "@/core/problem";
 import { AuditFilters, FollowQuery } from "@/core/wire/audit";
 import type { Person } from "@/core/wire/principal";
@@ -22,7 +23,7 @@ const recordExport = ({ database }: Service, actor: Person, data: Record<string,
   record(database.prisma, { type: "audit.exported", actor, data });
 
 /** A follower would otherwise be fed for ever on the entries of its own calls. */
-const recentFollowers = perService(() => new LRUCache<string, true>({ max: 1000, ttl: 60 * 60 * 1000 }));
+const recentFollowers = perService(() => new LRUCache<string, true>({ max: 1000, ttl: HOUR_MS }));
 
 /** Makes a piece only when the last has been taken, so a slow reader holds nothing in memory. */
 const streamOf = (pieces: AsyncGenerator<string>) =>

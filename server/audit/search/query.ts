@@ -1,12 +1,12 @@
 import { visibleTeams } from "@/core/access";
 import { containing, tag, tagsOf } from "@/core/audit/search-text";
+import { DAY_MS } from "@/core/durations";
 import type { AuditFilters, HitKind } from "@/core/wire/audit";
 import type { Person } from "@/core/wire/principal";
 import type { Database } from "@/server/database/client";
 import { queryWithin } from "@/server/database/query-within";
 import { isUuid } from "../stored-entries";
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const STRETCH_ROWS = 10_000;
 /** How much of the budget the indexes get, once the newest rows have not filled the page. */
 const INDEX_SHARE = 0.75;

@@ -1,3 +1,4 @@
+import { DAY_MS } from "@/core/durations";
 import type { LogCheck } from "@/core/wire/audit";
 import { logger } from "@/server/logger";
 import { type Repeating, repeat } from "@/server/repeat";
@@ -7,7 +8,7 @@ import { sealerOf } from "../seal/sealer";
 import { Flaw } from "./flaw";
 import { Verifier } from "./verifier";
 
-const INTERVAL_MS = 24 * 60 * 60 * 1000;
+const INTERVAL_MS = DAY_MS;
 
 /** Verifies the server's own export, daily and on demand, so that tampering with old entries comes to light. */
 class SelfCheck {

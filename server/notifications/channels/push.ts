@@ -1,5 +1,6 @@
 import type { VapidKeys } from "web-push";
 import { z } from "zod";
+import { DAY_MS } from "@/core/durations";
 import type { Message } from "@/core/notifications/message";
 import { Name } from "@/core/wire/text";
 import { requireBrowser } from "@/server/accounts/browser-sessions";
@@ -9,7 +10,6 @@ import type { Service } from "@/server/service";
 import { channelKind, type Sending } from "../channel-kind";
 import { postOrRefuse, Refusal, WebAddress } from "../transport";
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const NO_CONTACT = "mailto:countersign@example.com";
 const PUBLIC_NAME = /\.(?!(?:local|localhost|internal|lan|home|arpa|test|invalid|example)$)[a-z]+$/;
 

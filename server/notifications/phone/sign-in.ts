@@ -1,11 +1,12 @@
 import { serializeSigned } from "hono/utils/cookie";
+import { DAY_MS } from "@/core/durations";
 import { digestOf, newSecret } from "@/server/accounts/secrets";
 import { sessionCookie } from "@/server/accounts/session-cookie";
 import { record } from "@/server/audit/record";
 import type { Service } from "@/server/service";
 import { spendCode } from "../link-codes";
 
-const HOST_SESSION_MS = 24 * 60 * 60 * 1000;
+const HOST_SESSION_MS = DAY_MS;
 
 /** The code is in the fragment, which reaches neither a proxy's log nor a link preview. */
 export const signInLink = (origin: string, code: string): string => `${origin}/sign-in/link#${code}`;
