@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Repeating, repeat } from "@/server/repeat";
 import { perService, type Service } from "@/server/service";
