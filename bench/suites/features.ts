@@ -17,7 +17,7 @@ const SMALL: Sizes = {
   cases: 5,
 };
 const LARGE: Sizes = {
-  requests: 50_000,
+  requests: 40_000,
   waiting: 500,
   events: 20_000,
   machines: 2000,
@@ -25,8 +25,8 @@ const LARGE: Sizes = {
   teams: 20,
   rules: 2000,
   versions: 200,
-  lines: 20_000,
-  cases: 500,
+  lines: 10_000,
+  cases: 200,
 };
 
 const PAGES = [
