@@ -1,8 +1,11 @@
 import { visibleTeams } from "@/core/access";
+import { Problem } from "@/core/problem";
 import { GateState } from "@/core/wire/accounts";
 import type { Person } from "@/core/wire/principal";
 import type { Database } from "@/server/database/client";
+import { queryWithin } from "@/server/database/query-within";
 
+const MAX_QUERY_MS = 30_000;
 // Longer than a weekend.
 const QUIET_AFTER = "interval '3 days'";
 
@@ -43,10 +46,14 @@ export interface GateOfMachine {
 
 /** How the gates of the viewer's machines are doing, the most worrying first and then by name. */
 export async function readGates(
-  { pool }: Database,
+  database: Database,
   viewer: Person,
   { id, q = "", skip = 0, take = 1 }: { id?: string; q?: string; skip?: number; take?: number },
 ): Promise<GateOfMachine[]> {
   const values = [visibleTeams(viewer), id, q, GateState.options, skip, take];
-  return (await pool.query<GateOfMachine>(GATES, values)).rows;
+  // This way it is also never compiled, which for a large fleet takes longer than running it.
+  const gates = await queryWithin<GateOfMachine>(database, MAX_QUERY_MS, { text: GATES, values });
+  if (!gates)
+    throw new Problem("unavailable", "The fleet took too long to read. Narrow the search, or try again.");
+  return gates;
 }
