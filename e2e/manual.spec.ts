@@ -89,7 +89,7 @@ withServer(
     }
 
     const { scripts } = JSON.parse(read("package.json"));
-    for (const [, script = ""] of named(/^npm run ([a-z]+)/gm)) expect.soft(scripts).toHaveProperty(script);
+    for (const [, script = ""] of named(/^npm run ([a-z-]+)/gm)) expect.soft(scripts).toHaveProperty(script);
 
     const built = readdirSync(join(packageRoot, "dist")).filter((name) => name.endsWith(".js"));
     const program = [...built.map((name) => `dist/${name}`), "deploy/compose.yaml"].map(read).join();
