@@ -3,7 +3,7 @@ import { Client } from "@/agent/client/client";
 import { isOutage } from "@/agent/client/failure";
 
 const FIRST_RETRY_MS = 100;
-const LAST_RETRY_MS = 800;
+const LAST_RETRY_MS = 1600;
 
 /** Calls each server in turn, through any outage, until one answers or `signal` aborts. */
 export const persistence =

@@ -8,8 +8,10 @@ import { randomFor } from "./random";
 import { playRequest } from "./workload";
 
 const AGENTS = 32;
-/** An agent starts its next request after this long, and goes on waiting for the last. */
+/** Once a request is stored, its agent starts the next after this long, and goes on waiting for the last. */
 const OVERLAP_MS = 100;
+/** Until then it holds back, or an outage would fill this process, which also relays for Postgres, with retries. */
+const HOLD_BACK_MS = 20_000;
 /** Only a run that has lost an answer waits this long. */
 const GIVE_UP_MS = 90_000;
 
@@ -30,13 +32,16 @@ export function startTraffic(
   let editions = 0;
   const unfinished = new Map<Promise<void>, AbortController>();
 
-  function startRequest() {
+  async function playNext() {
     const giveUp = new AbortController();
     const random = randomFor(seed, "request", stories.length);
     const { story, finished } = playRequest(fleet, urls, random, giveUp.signal);
     stories.push(story);
     unfinished.set(finished, giveUp);
-    return finished.then(() => unfinished.delete(finished));
+    const ended = finished.then(() => unfinished.delete(finished));
+    const started = performance.now();
+    do await Promise.race([ended, sleep(OVERLAP_MS)]);
+    while (unfinished.has(finished) && !story.acknowledged && performance.now() - started < HOLD_BACK_MS);
   }
 
   /** Not waited for, so that it races the requests and the fault. */
@@ -64,7 +69,7 @@ export function startTraffic(
         while (started < requests) {
           if (started === Math.floor(requests / 2) || started === 0) changePolicy();
           if (started++ === Math.floor(requests / 2)) halfway.emit("reached");
-          await Promise.race([startRequest(), sleep(OVERLAP_MS)]);
+          await playNext();
         }
       }
       await Promise.all([once(halfway, "reached").then(midway), ...Array.from({ length: AGENTS }, agent)]);
