@@ -67,7 +67,7 @@ export function diffLines(
     let oldNumber = 0;
     let newNumber = 0;
     for (const { kind, text: whole } of stretches.filter(({ text }) => text)) {
-      for (const text of splitLines(whole.replaceAll("\r\n", "\n").replace(/\n$/, ""))) {
+      for (const text of splitLines(whole.replace(/\r\n/g, "\n").replace(/\n$/, ""))) {
         if (kind !== "add") oldNumber++;
         if (kind !== "remove") newNumber++;
         yield { kind, text, number: numbered ? (kind === "remove" ? oldNumber : newNumber) : undefined };

@@ -49,7 +49,7 @@ export function findDisguises({ input }: Call, action: Action): Warning[] {
       severity: "serious",
       text: "Holds invisible characters that can disguise what it does.",
     });
-  } else if (hasHiddenCharacters(text.replaceAll("\r\n", "\n").replace(/^\ufeff/gm, ""))) {
+  } else if (hasHiddenCharacters(text.replace(/\r\n/g, "\n").replace(/^\ufeff/gm, ""))) {
     warnings.push({ severity: "notable", text: "Holds invisible characters, shown here by their codes." });
   }
   const hosts = new Set<string>();

@@ -29,13 +29,33 @@ function markRun(run: string, character: string): string {
 }
 
 function markGap(gap: string): string {
-  const columns = gap.replaceAll("\t", " ".repeat(TAB_COLUMNS)).length;
+  const columns = gap.slice(0, LONG_GAP_COLUMNS).replaceAll("\t", " ".repeat(TAB_COLUMNS)).length;
   return columns < LONG_GAP_COLUMNS ? gap : mark(`${gap.length} blanks`);
+}
+
+const JOINED_AT_ONCE = 10_000;
+
+/** `String.replace` would hold every match at once, and there can be millions. */
+function replaceEach(
+  text: string,
+  pattern: RegExp,
+  replace: (match: string, group: string) => string,
+): string {
+  let replaced = "";
+  let position = 0;
+  const pieces: string[] = [];
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    pieces.push(text.slice(position, match.index), replace(match[0], match[1] ?? ""));
+    position = pattern.lastIndex;
+    if (pieces.length >= JOINED_AT_ONCE) replaced += pieces.splice(0).join("");
+  }
+  return replaced + pieces.join("") + text.slice(position);
 }
 
 /** Makes visible whatever would draw nothing, pass for another letter, reorder text or push it out of sight. */
 export const markHidden = (text: string): string =>
-  text.replace(HIDDEN, markRun).replace(LOOK_ALIKE, markRun).replace(LONG_GAP, markGap);
+  replaceEach(replaceEach(replaceEach(text, HIDDEN, markRun), LOOK_ALIKE, markRun), LONG_GAP, markGap);
 
 export const hasHiddenCharacters = (text: string): boolean => text.search(HIDDEN) !== -1;
 

@@ -74,7 +74,8 @@ export function readDocument(text: string): PolicyDocument {
   const clean = cleanText(text);
   const source = isJson(clean) ? convertComments(clean) : clean;
   const lineCounter = new LineCounter();
-  const composer = new Composer({ uniqueKeys: false });
+  // Its warnings would print pieces of the policy in the log.
+  const composer = new Composer({ uniqueKeys: false, logLevel: "error" });
   const [first, second] = composer.compose(tokensOf(source, lineCounter), true, source.length);
   const yaml = first as Document;
   if (second) {

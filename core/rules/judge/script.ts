@@ -151,7 +151,7 @@ export function judgeTerminalInput(
   parts: Judgement[],
 ): void {
   // Ctrl-C and Ctrl-D alone only stop things.
-  const typed = text === "\u0003" || text === "\u0004" ? "" : text.replaceAll("\r", "\n");
+  const typed = text === "\u0003" || text === "\u0004" ? "" : text.replace(/\r/g, "\n");
   let script = analyse(typed, context.place, directory);
   const unfinished = typed !== "" && (!typed.endsWith("\n") || typed.endsWith("\\\n"));
   if (unfinished || /[^\P{Cc}\n]|![^\s=]|^\^/mu.test(typed)) {
