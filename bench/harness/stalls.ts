@@ -10,6 +10,7 @@ import { connectAgent } from "./clients";
 import { BENCH_POLICY, routineCall } from "./workload";
 
 const PROVIDER = "openai-compatible";
+const PATIENCE_MS = 60_000;
 const SESSION = { agent: "claude", cwd: "/home/dev/project", home: "/home/dev" };
 const TRIED_COMMAND = `cat ${"src/a*/b.txt ".repeat(50)}| grep ${"a".repeat(2000)}`;
 
@@ -33,7 +34,7 @@ export async function setStage() {
   /** Refusals are answers too. Only the server's own failure is an error. */
   async function call(token: string, method: string, path: string, body?: unknown) {
     const answer = await server.api(token, method, path, body);
-    if (answer.status >= 500) throw new Error(`${method} ${path}: ${answer.body.detail}\n${server.output()}`);
+    if (answer.status >= 500) throw new Error(`${method} ${path}: ${answer.body.detail}`);
     return answer;
   }
 
@@ -54,8 +55,9 @@ export async function setStage() {
   }
 
   async function untilNotified(id: string) {
+    const patience = AbortSignal.timeout(PATIENCE_MS);
     while (!outside.calls.splice(0).some(({ path, text }) => path === "/notified" && text.includes(id)))
-      await sleep(20);
+      await sleep(20, undefined, { signal: patience });
   }
 
   return {

@@ -22,7 +22,8 @@ type Shapes<Input> = Record<string, (length: number) => Input>;
 interface Family<Input> {
   name: string;
   shapes: Shapes<Input>;
-  largest: number;
+  /** Sizes beyond the usual, up to the largest that is accepted. */
+  large: number[];
   play(stage: Stage, input: Input): Promise<unknown>;
   /** The analysis alone, without a server. */
   analyse?(input: Input): unknown;
@@ -46,14 +47,14 @@ export const FAMILIES = [
     name: "Shell syntax",
     shapes: LONG_COMMANDS,
     // Past this a command is only text, like those among the other calls.
-    largest: MAX_COMMAND_LENGTH,
+    large: [MAX_COMMAND_LENGTH],
     play: (stage, command) => stage.playCall(bash(command)),
     analyse: (command) => analyseCall(bash(command)),
   }),
   family({
     name: "Other calls",
     shapes: LONG_CALLS,
-    largest: MAX_SUBMISSION_BYTES,
+    large: [4 * 1024 * 1024, MAX_SUBMISSION_BYTES],
     play: (stage, call) => stage.playCall(call),
     analyse: analyseCall,
   }),
@@ -63,13 +64,13 @@ export const FAMILIES = [
       "beginnings of secrets": (length) => fill("mongodb://a:-----BEGIN RSA PRIVATE KEY-----", length),
       "hidden characters": (length) => fill("\u0080\u200b", length),
     },
-    largest: MAX_PROMPT_LENGTH,
+    large: [MAX_PROMPT_LENGTH],
     play: (stage, text) => stage.playPrompt(text),
   }),
   family({
     name: "Policies",
     shapes: LONG_POLICIES,
-    largest: MAX_POLICY_LENGTH,
+    large: [MAX_POLICY_LENGTH],
     play: (stage, text) => stage.playPolicy(text),
     analyse: (text) => runJob("readPolicy", [text]),
   }),
@@ -128,20 +129,29 @@ async function stallsOf(
   bytes: number,
 ): Promise<Figure[]> {
   const stalls = [];
+  const failures: Figure[] = [];
   for (const [shape, make] of Object.entries(shapes)) {
     const input = within(bytes, make);
-    stalls.push({ shape, ...(await stage.stallOf(() => play(stage, input))) });
+    const fail = ({ message }: Error) =>
+      failures.push({ name: `  ${shape} failed: ${message}`, value: 1, unit: "", target: { atMost: 0 } });
+    stalls.push({ shape, ...(await stage.stallOf(() => play(stage, input).catch(fail))) });
   }
   const atMost = bytes <= USUAL_BYTES ? 50 : 250;
   const waits = stalls.map(({ waitedMs }) => waitedMs);
   const worst = Math.max(...waits);
-  const { shape, workedMs = 0 } = stalls[waits.indexOf(worst)] ?? {};
+  const shape = stalls[waits.indexOf(worst)]?.shape;
+  const workedMs = Math.max(...stalls.map(({ workedMs }) => workedMs));
   const size = `${Math.round(bytes / 1024).toLocaleString("en")} kB`;
   return [
     { name: `${name}, ${size}: another agent's longest wait`, value: worst, unit: "ms", target: { atMost } },
-    { name: `  of which the server's thread worked, for ${shape}`, value: workedMs, unit: "ms" },
-    { name: `  in the median of ${stalls.length} shapes`, value: median(waits), unit: "ms" },
+    {
+      name: `  the median of ${stalls.length} shapes, of which the worst is ${shape}`,
+      value: median(waits),
+      unit: "ms",
+    },
+    { name: "  the most that the server's thread worked during one wait", value: workedMs, unit: "ms" },
     { name: "  shapes over the target", value: waits.filter((ms) => ms > atMost).length, unit: "" },
+    ...failures,
   ];
 }
 
@@ -154,8 +164,10 @@ export const suite: Suite = async ({ scale, report }) => {
 
   for (const each of FAMILIES) (await stallsOf(stage, each, USUAL_BYTES)).forEach(report);
   for (const each of FAMILIES) {
-    const bytes = Math.floor(each.largest * Math.min(scale, 1));
-    if (bytes > USUAL_BYTES) (await stallsOf(stage, each, bytes)).forEach(report);
+    for (const size of each.large) {
+      const bytes = Math.floor(size * Math.min(scale, 1));
+      if (bytes > USUAL_BYTES) (await stallsOf(stage, each, bytes)).forEach(report);
+    }
   }
   await stage.stop();
   FAMILIES.flatMap(growthOf).forEach(report);
