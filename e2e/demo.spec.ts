@@ -30,7 +30,9 @@ test("the demo shows every kind of card behind one link, and leaves nothing", as
   expect((await waiting()).filter(({ machine }) => !machine.startsWith("sample-"))).toEqual([]);
   await page.screenshot({ path: testInfo.outputPath("demo.png"), fullPage: true });
   await allow(page, "terraform apply");
-  await expect.poll(() => output).toContain("sample-laptop, Bash: Allowed by Demo visitor");
+  await expect
+    .poll(() => output)
+    .toContain("sample-laptop, Bash: Allowed by Sample colleague and Demo visitor");
 
   demo.kill("SIGINT");
   expect(await once(demo, "exit")).toEqual([0, null]);
