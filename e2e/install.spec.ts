@@ -68,7 +68,7 @@ test("a fresh clone starts and tests itself", async ({ newcomer, doMainJob }) =>
   const printed = await newcomer.run(
     "cd clone && npm test -- server/database/migrate.test.ts e2e/demo.spec.ts",
   );
-  expect(printed).toMatch(/Test Files +1 passed.*demo\.spec\.ts.*\d+ passed/s);
+  expect(printed).toMatch(/Test Files +1 passed.*✓.*demo\.spec\.ts/s);
 });
 
 test("a git URL installs into a project", async ({ newcomer, doMainJob }) => {

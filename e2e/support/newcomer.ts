@@ -55,6 +55,7 @@ export function becomeNewcomer(machine: Machine) {
   Object.assign(machine.env, networkSettings(), {
     PATH: [programs, join(agents, ".bin"), "/usr/bin", "/bin"].join(":"),
     CHROMIUM_PATH: findChromium(),
+    CI: process.env.CI,
   });
 
   const hidden = [packageRoot, "/usr/lib/postgresql"].filter(existsSync);
