@@ -13,13 +13,14 @@ export function connectAgent(url: string, token: string, namespace = "/agent"): 
   );
 }
 
-/** One kept connection. `fetch` would cost the shared cores more than the server does. */
+/** One connection at a time. `fetch` would cost the shared cores more than the server does. */
 export function httpPoster(
   url: string,
   token: string,
+  { keepAlive = true } = {},
 ): <Reply>(path: string, body: unknown) => Promise<Reply> {
   const { hostname, port } = new URL(url);
-  const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+  const agent = new Agent({ keepAlive, maxSockets: 1 });
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
   return (path, body) =>
     new Promise((resolve, reject) => {

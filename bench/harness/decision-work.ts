@@ -37,11 +37,17 @@ function httpWork(url: string, token: string) {
     (post, index) => async () =>
       expectOutcome((await post<Request>("/requests", routineCall(index))).status, "allowed"),
   );
-  const gated = posters.map((post, index) => async () => {
+  const gated = (post: (typeof posters)[number], index: number) => async () => {
     const call = Object.assign(routineCall(index), { facts: { abridged: true } });
     expectOutcome((await post<GateResult>("/gate", call)).verdict, "pass");
-  });
-  return { http: () => closedLoop(askers, SECONDS), gate: () => closedLoop(gated, SECONDS) };
+  };
+  // Each hook is a process of its own, and so a new connection.
+  const hooks = eachClient(() => httpPoster(url, token, { keepAlive: false }));
+  return {
+    http: () => closedLoop(askers, SECONDS),
+    gate: () => closedLoop(posters.map(gated), SECONDS),
+    hooks: () => closedLoop(hooks.map(gated), 1),
+  };
 }
 
 async function reviewerWork(url: string, agent: string, reviewer: string) {

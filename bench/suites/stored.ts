@@ -13,7 +13,7 @@ import { seedRequests, untilIndexed } from "../harness/seed-log";
 
 const REQUESTS = 5_000_000;
 const MACHINES = 100;
-const ROUNDS = 5;
+const ROUNDS = 3;
 /** Kept for the next run, since filling it takes far longer than measuring. */
 const DATA_DIR = join(tmpdir(), "countersign-bench-stored");
 
@@ -21,6 +21,7 @@ const WORK = {
   socket: "a request over Socket.IO",
   http: "a request over HTTP",
   gate: "a gate call",
+  hooks: "a gate call on a new connection",
   single: "a request from a lone client",
   decision: "a request that a reviewer decides",
 };
