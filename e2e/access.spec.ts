@@ -78,3 +78,13 @@ test("each page opens for its roles alone, and shows nothing of another team", a
   }
   expect(admitted).toEqual(pages);
 });
+
+test("pages are only read, and no body reaches the thread that draws them", async ({ server }) => {
+  const page = `${server.url}/sign-in`;
+  const posted = await fetch(page, { method: "POST", body: "x" });
+  expect([posted.status, posted.headers.get("allow")]).toEqual([405, "GET, HEAD"]);
+  const [first, second] = await Promise.all([fetch(page, { method: "HEAD" }), fetch(page)]);
+  expect([first.status, second.status]).toEqual([200, 200]);
+  const nonce = /'nonce-(.+?)'/.exec(second.headers.get("content-security-policy"))[1];
+  expect(await second.text()).toContain(`nonce="${nonce}"`);
+});

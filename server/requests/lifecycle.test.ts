@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startTestServer, submission } from "@/server/testing/server";
 
 let server;
@@ -91,6 +91,17 @@ test("of racing answers one stands, and the others are told who was first", asyn
     );
   }
   expect((await typesOf(id)).filter((type) => type === "request.ended")).toHaveLength(1);
+});
+
+test("the server that stored a request does not trust its memory of it over another's answer", async () => {
+  const peer = await startTestServer({ sharing: server });
+  onTestFinished(peer.stop);
+  const { id } = await server.ask(submission("npm publish"));
+  await peer.decide(id, "deny");
+  expect(await server.decide(id, "allow")).toMatchObject({
+    status: 409,
+    body: { request: { status: "denied" } },
+  });
 });
 
 test("a request expires at its deadline, with no decider, and cannot be allowed afterwards", async () => {
