@@ -24,5 +24,7 @@ export function openDatabase(url: string): Database {
   });
   // Without a listener, an idle connection that Postgres drops would end the process.
   pool.on("error", (error) => logger.warn({ error }, "lost an idle database connection"));
+  // So would one that is dropped just as it is handed over. Its borrower's next query reports that.
+  pool.on("connect", (client) => client.on("error", () => {}));
   return { url, pool, prisma: new PrismaClient({ adapter: new PrismaPg(pool) }) };
 }
