@@ -84,3 +84,13 @@ test("a query may stay silent for as long as Postgres is working on it", async (
   const { pool } = await linkedDatabase();
   expect((await pool.query("SELECT 1 AS done FROM pg_sleep(4)")).rows).toEqual([{ done: 1 }]);
 });
+
+test("a connection that is lost while it is borrowed fails its next query, and not the process", async () => {
+  const { pool, link } = await linkedDatabase();
+  const client = await pool.connect();
+  const ended = new Promise((resolve) => client.on("end", resolve));
+  link.cut();
+  await ended;
+  expect(isOutage(await failureOf(client.query("SELECT 1")))).toBe(true);
+  client.release();
+});

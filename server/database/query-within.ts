@@ -10,9 +10,6 @@ export async function queryWithin<Row extends pg.QueryResultRow>(
   query: pg.QueryConfig,
 ): Promise<Row[] | undefined> {
   const client = await pool.connect();
-  // A lost connection also fails the query, but without a listener it would end the process.
-  const ignore = () => {};
-  client.on("error", ignore);
   try {
     // Zero would mean no limit, and compiling a query cannot be interrupted.
     const timeout = Math.max(1, Math.round(milliseconds));
@@ -26,6 +23,6 @@ export async function queryWithin<Row extends pg.QueryResultRow>(
       () => undefined,
       (error: Error) => error,
     );
-    client.off("error", ignore).release(failure);
+    client.release(failure);
   }
 }
