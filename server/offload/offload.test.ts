@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { LONG_CALLS } from "@/core/action/testing/long-calls";
 import { fill } from "@/core/rules/testing/long-input";
 import { startTestServer, submission } from "@/server/testing/server";
 import { runJob } from "./jobs";
@@ -16,7 +15,8 @@ beforeAll(async () => {
 afterAll(() => server.stop());
 
 test("a card is the same from a thread as from here, and so is a refusal", async () => {
-  const long = stored(LONG_CALLS["a file with every line changed"](20_000));
+  // Plain text, since colouring code stops when its time is up.
+  const long = stored({ tool: "Write", input: { file_path: "notes", content: fill("a line\n", 20_000) } });
   expect(await offload("face", long, { page: 1 })).toEqual(runJob("face", [long, { page: 1 }]));
   await expect(offload("face", long, { page: 9 })).rejects.toMatchObject({ kind: "invalid" });
 });
