@@ -2,10 +2,14 @@ import { Problem } from "@/core/problem";
 import { isStaleEpoch } from "./audit/epoch";
 import { isOutage } from "./database/outage";
 
+const LARGE_BYTES = 128 * 1024;
 const MAX_BATCH_ITEMS = 500;
 const MAX_BATCH_BYTES = 4 * 1024 * 1024;
 const MAX_QUEUED_ITEMS = 20_000;
 const MAX_QUEUED_BYTES = 256 * 1024 * 1024;
+
+/** One result for each item, in order. The next batch does not wait for a result that is a promise. */
+type Run<Item, Result> = (items: Item[]) => Promise<(Result | Promise<Result>)[]>;
 
 interface Member<Item, Result> {
   item: Item;
@@ -16,12 +20,20 @@ interface Member<Item, Result> {
 
 /**
  * One statement in flight and no timer: the next batch is whatever arrived meanwhile.
- * `run` gives one result for each item, in order.
+ * Large items queue apart, so that no other waits for them.
  */
 export function groupCommit<Item, Result>(
-  run: (items: Item[]) => Promise<Result[]>,
+  run: Run<Item, Result>,
   sizeOf: (item: Item) => number = () => 0,
 ): (item: Item) => Promise<Result> {
+  const [ordinary, large] = [queueFor(run), queueFor(run)];
+  return (item) => {
+    const bytes = sizeOf(item);
+    return (bytes > LARGE_BYTES ? large : ordinary)(item, bytes);
+  };
+}
+
+function queueFor<Item, Result>(run: Run<Item, Result>) {
   const queue: Member<Item, Result>[] = [];
   let queuedBytes = 0;
   let running = false;
@@ -59,14 +71,13 @@ export function groupCommit<Item, Result>(
     running = false;
   }
 
-  return (item) =>
-    new Promise((resolve, reject) => {
+  return (item: Item, bytes: number) =>
+    new Promise<Result>((resolve, reject) => {
       if (queue.length >= MAX_QUEUED_ITEMS || queuedBytes >= MAX_QUEUED_BYTES) {
         throw new Problem("unavailable", "The server is overloaded. Try again shortly.", {
           retryAfterSeconds: 1,
         });
       }
-      const bytes = sizeOf(item);
       queuedBytes += bytes;
       queue.push({ item, bytes, resolve, reject });
       // After the promises that are ready now, which may have more to add.

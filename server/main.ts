@@ -13,6 +13,7 @@ import { servePages } from "./pages/serve-pages";
 import { routes } from "./routes";
 import { createGuard } from "./security/guard";
 import { type Service, type Stop, stopAll } from "./service";
+import { refuseLargeMessages } from "./sockets/large-messages";
 import { createSocketServer } from "./sockets/server";
 import { dropIfUnread } from "./sockets/slow-readers";
 import { createTlsServer } from "./tls";
@@ -95,6 +96,7 @@ export async function serve(
       else pages.answer(request, response);
     };
     service.io.attach(http).engine.on("connection", dropIfUnread);
+    refuseLargeMessages(service.io.engine);
     stops.push(() => {
       service.io.engine.close();
       return drain();

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_MESSAGE_LENGTH } from "@/core/limits";
 import type { RequestRecord } from "@/core/request/record";
 import type { Step } from "@/core/wire/request";
 import { JsonObject } from "@/core/wire/text";
@@ -29,11 +30,14 @@ export function hookPayload({ id, submission, machine, moment }: RequestRecord, 
   });
 }
 
+/** It is stored with the request, and read whenever that is. */
+const Reason = z.string().overwrite((text) => text.slice(0, MAX_MESSAGE_LENGTH));
+
 const HookDecision = z.discriminatedUnion("behavior", [
   z.object({ behavior: z.literal("allow"), updatedInput: JsonObject.optional() }),
   z.object({
     behavior: z.literal("deny"),
-    message: z.string().optional(),
+    message: Reason.optional(),
     interrupt: z.boolean().optional(),
   }),
 ]);
@@ -44,7 +48,7 @@ const HookAnswer = z.strictObject({
     .strictObject({ hookEventName: z.literal("PermissionRequest"), decision: HookDecision.optional() })
     .optional(),
   continue: z.boolean().optional(),
-  stopReason: z.string().optional(),
+  stopReason: Reason.optional(),
   suppressOutput: z.boolean().optional(),
   systemMessage: z.string().optional(),
 });

@@ -1,5 +1,5 @@
 import { isInGroup } from "../access";
-import type { RequestRecord } from "../request/record";
+import type { RequestHead } from "../request/record";
 import { mayDecide, tally, type Voter } from "../request/votes";
 import type { Preferences, Routing } from "../wire/notifications";
 import type { NotificationEvent } from "./event";
@@ -23,12 +23,12 @@ export interface Appointment {
   afterSeconds: number;
 }
 
-const reviewsOf = (record: RequestRecord) => record.progress.reviews ?? [];
-const inRuleGroup = (record: RequestRecord, voter: Voter) =>
+const reviewsOf = (record: RequestHead) => record.progress.reviews ?? [];
+const inRuleGroup = (record: RequestHead, voter: Voter) =>
   reviewsOf(record).some(({ from }) => from !== undefined && isInGroup(voter, from));
 
 /** Those whose answer would move the request on, or failing them, those who could at least refuse it. */
-function deciders(record: RequestRecord, people: Listener[]): Listener[] {
+function deciders(record: RequestHead, people: Listener[]): Listener[] {
   const wanted = new Set(
     tally(record, people).flatMap(({ missing, candidates }) => (missing ? candidates : [])),
   );
@@ -39,7 +39,7 @@ function deciders(record: RequestRecord, people: Listener[]): Listener[] {
 }
 
 /** An admin may decide for any team, but hears of another's requests only when nobody closer can answer. */
-function closest(record: RequestRecord, people: Listener[]): Listener[] {
+function closest(record: RequestHead, people: Listener[]): Listener[] {
   const close = people.filter(
     (person) =>
       person.teamIds.includes(record.teamId) ||
@@ -51,7 +51,7 @@ function closest(record: RequestRecord, people: Listener[]): Listener[] {
 }
 
 /** Who may be told, as things stand. It is asked again at the moment of sending. */
-export function listenersOf(record: RequestRecord, event: NotificationEvent, audience: Audience): Listener[] {
+export function listenersOf(record: RequestHead, event: NotificationEvent, audience: Audience): Listener[] {
   const { people, routing } = audience;
   if (event === "waiting") return closest(record, deciders(record, people));
   const entitled = people.filter((person) => mayDecide(person, record));
@@ -65,7 +65,7 @@ export function listenersOf(record: RequestRecord, event: NotificationEvent, aud
 }
 
 /** The others wait only for an owner who will hear of it, and whose answer alone would do. */
-function ownerWithHeadStart(record: RequestRecord, listeners: Listener[], now: Date): Listener | undefined {
+function ownerWithHeadStart(record: RequestHead, listeners: Listener[], now: Date): Listener | undefined {
   const owner = listeners.find(({ id }) => id === record.machine.ownerId);
   if (!owner?.reachable || heldUntil(owner.preferences.quietHours, "waiting", now)) return undefined;
   const sufficient = tally(record, [owner]).every(
@@ -75,7 +75,7 @@ function ownerWithHeadStart(record: RequestRecord, listeners: Listener[], now: D
 }
 
 /** Who is to hear that a request has come to people, and after how long without an answer. */
-export function appointmentsFor(record: RequestRecord, audience: Audience, now: Date): Appointment[] {
+export function appointmentsFor(record: RequestHead, audience: Audience, now: Date): Appointment[] {
   const { ownerHeadStartSeconds, escalation } = audience.routing;
   const listeners = listenersOf(record, "waiting", audience);
   const owner = ownerHeadStartSeconds > 0 ? ownerWithHeadStart(record, listeners, now) : undefined;

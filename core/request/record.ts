@@ -50,6 +50,9 @@ export interface RequestRecord {
   ranAt?: Date;
 }
 
+/** A request without its call, which may be megabytes long. */
+export type RequestHead = Omit<RequestRecord, "submission">;
+
 export function toRequest(record: RequestRecord): Request {
   const { submission, progress } = record;
   return {

@@ -1,7 +1,7 @@
 import { can, canSee, isInGroup, type Owned } from "@/core/access";
 import type { ReviewRequirement } from "@/core/rules/ruling";
 import type { Person } from "@/core/wire/principal";
-import type { RequestRecord, Vote } from "./record";
+import type { RequestHead, Vote } from "./record";
 
 /** An active person, as they stand now. */
 export interface Voter extends Omit<Person, "kind"> {
@@ -16,7 +16,7 @@ export interface Tally {
   candidates: Voter[];
 }
 
-type Subject = Pick<RequestRecord, "teamId" | "machine">;
+type Subject = Pick<RequestHead, "teamId" | "machine">;
 
 export function mayDecide(voter: Voter, subject: Owned): boolean {
   const person: Person = { ...voter, kind: "person" };
@@ -29,7 +29,7 @@ export const qualifies = (voter: Voter, requirement: ReviewRequirement, subject:
   !(requirement.excludeOwner && voter.id === subject.machine.ownerId);
 
 /** Counts stored votes against today's people, so a vote stops counting when its caster loses the right to it. */
-export function tally(record: RequestRecord, people: Voter[]): Tally[] {
+export function tally(record: RequestHead, people: Voter[]): Tally[] {
   const { reviews = [], votes = [] } = record.progress;
   return reviews.map((requirement) => {
     const qualified = people.filter((voter) => qualifies(voter, requirement, record));

@@ -17,9 +17,9 @@ const rules = (execpolicy: string) => JSON.stringify({ text: JSON.stringify({ ex
 const policy = (text: string) => JSON.stringify({ text, basedOn: 0 });
 
 const REQUESTS: Record<string, [body: () => string, cause: string]> = {
-  size: [() => withInput(`{"a": "${fill("a", 30 * MEGABYTE)}"}`), "limit of 25 MB"],
-  values: [() => withInput(`{"a": [${fill("{},", 24 * MEGABYTE)}0]}`), "100,000 JSON values"],
-  depth: [() => withInput(fill("[", 12 * MEGABYTE) + fill("]", 12 * MEGABYTE)), "nested deeper"],
+  size: [() => withInput(`{"a": "${fill("a", 15 * MEGABYTE)}"}`), "limit of 10 MB"],
+  values: [() => withInput(`{"a": [${fill("{},", 9 * MEGABYTE)}0]}`), "100,000 JSON values"],
+  depth: [() => withInput(fill("[", 4 * MEGABYTE) + fill("]", 4 * MEGABYTE)), "nested deeper"],
 };
 const POLICIES: typeof REQUESTS = {
   size: [() => policy(fill("#", 1.5 * MEGABYTE)), "1048576"],

@@ -1,12 +1,13 @@
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { type Context, Hono } from "hono";
 import { authorise, type Permission } from "@/core/access";
 import { MAX_BODY_BYTES } from "@/core/limits";
 import { Problem, parseOrRefuse } from "@/core/problem";
 import { credentialOf } from "@/server/accounts/credential";
 import { requireHealth } from "@/server/health";
+import { SMALL_BYTES } from "@/server/security/transit";
 import type { Service } from "@/server/service";
-import { limitArriving } from "./arriving";
+import { limitArriving, limitLeaving } from "./in-transit";
 import { readJson } from "./json";
 import { problemResponse } from "./problems";
 import type { Route } from "./route";
@@ -16,12 +17,13 @@ export const API_ROOT = "/api/v1";
 // Hono later replaces the global with a lighter subclass, of which `Response.json()` gives no instance.
 const AnyResponse = Response;
 
-function jsonResponse(value: unknown): Response {
+function jsonResponse(value: unknown, reply?: ServerResponse, callerId?: string): Response {
   const body = JSON.stringify(value);
-  const length = String(Buffer.byteLength(body));
+  const bytes = Buffer.byteLength(body);
+  if (reply && callerId) limitLeaving(reply, bytes, callerId);
   const headers = {
     "content-type": "application/json",
-    "content-length": length,
+    "content-length": String(bytes),
     "cache-control": "no-store",
   };
   return new Response(body, { headers });
@@ -35,7 +37,7 @@ function parameter(context: Context, name: string): string {
 }
 
 async function answer(service: Service, route: Route, context: Context): Promise<Response> {
-  const { access, maxBodyBytes = MAX_BODY_BYTES } = route;
+  const { access, maxBodyBytes = access === "public" ? SMALL_BYTES : MAX_BODY_BYTES } = route;
   // Node's own headers and stream are several times cheaper than a web Request's. Calls from pages have neither.
   const incoming: IncomingMessage | undefined = context.env?.incoming;
   const headers = incoming?.headers ?? context.req.header();
@@ -44,7 +46,7 @@ async function answer(service: Service, route: Route, context: Context): Promise
   const principal =
     credential && authorise(await service.accounts.identify(credential), access as Permission);
   const query = route.query && parseOrRefuse(route.query, context.req.query());
-  if (incoming && principal && route.maxBodyBytes) limitArriving(incoming, principal.id);
+  if (incoming && principal && route.body) limitArriving(incoming, principal.id);
   const body =
     route.body &&
     parseOrRefuse(
@@ -62,7 +64,8 @@ async function answer(service: Service, route: Route, context: Context): Promise
     request: context.req.raw,
   });
   if (result instanceof AnyResponse) return result;
-  return result === undefined ? new Response(null, { status: 204 }) : jsonResponse(result);
+  if (result === undefined) return new Response(null, { status: 204 });
+  return jsonResponse(result, context.env?.outgoing, principal?.id);
 }
 
 export function createApi(service: Service, routes: Route[]): Hono {

@@ -4,8 +4,10 @@ import { refuseManyValues, tooDeep } from "@/core/json-values";
 import { MAX_NESTING } from "@/core/limits";
 import { Problem } from "@/core/problem";
 
-export const tooLarge = (maxBytes: number) =>
-  new Problem("too-large", `The message is larger than the limit of ${maxBytes / 1024 / 1024} MB.`);
+export function tooLarge(maxBytes: number): Problem {
+  const limit = maxBytes < 2 ** 20 ? `${maxBytes / 2 ** 10} kB` : `${maxBytes / 2 ** 20} MB`;
+  return new Problem("too-large", `The message is larger than the limit of ${limit}.`);
+}
 
 /** Refuses what would overflow the stack of whatever walks it later. Stops at the limit, so it cannot itself. */
 export function refuseDeepNesting(value: unknown, depth = 1): void {

@@ -8,8 +8,7 @@ import { Id } from "@/core/wire/text";
 import { route } from "@/server/http/route";
 import { offload } from "@/server/offload/offload";
 import { findRequest, listRequests } from "@/server/requests/find";
-import { loadRecords } from "@/server/requests/sql/load-requests";
-import { runsOf } from "@/server/requests/sql/runs";
+import { loadInRuns } from "@/server/requests/sql/runs";
 import { recordReveal } from "@/server/secrets/reveal";
 import type { Service } from "@/server/service";
 import { cardOf } from "./card";
@@ -97,8 +96,8 @@ export const inboxRoutes = [
     query: z.object({ ids: IdList }),
     async handle({ service, principal, query }) {
       const cards: Card[] = [];
-      for (const run of await runsOf(service, query.ids)) {
-        const visible = (await loadRecords(service, run)).filter((request) => canSee(principal, request));
+      for await (const run of loadInRuns(service, query.ids)) {
+        const visible = run.filter((request) => canSee(principal, request));
         cards.push(...(await cardsOf(service, visible)));
       }
       return cards;

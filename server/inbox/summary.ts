@@ -4,8 +4,7 @@ import type { Standing, Summary } from "@/core/card/card";
 import { markHidden } from "@/core/card/marks";
 import { type RequestRecord, toRequest } from "@/core/request/record";
 import { offload } from "@/server/offload/offload";
-import { loadRecords } from "@/server/requests/sql/load-requests";
-import { runsOf } from "@/server/requests/sql/runs";
+import { loadInRuns } from "@/server/requests/sql/runs";
 import { showable, showableLine } from "@/server/secrets/mask";
 import type { Service } from "@/server/service";
 import { SENTENCE_LENGTH, type Stored } from "./examine";
@@ -53,8 +52,8 @@ export const summaryOf = async (record: RequestRecord): Promise<Summary> =>
 /** In the order given, leaving out any that do not exist. */
 export async function summariesOf(service: Service, ids: string[]): Promise<Summary[]> {
   const summaries: Summary[] = [];
-  for (const run of await runsOf(service, ids))
-    summaries.push(...(await Promise.all((await loadRecords(service, run)).map(summaryOf))));
+  for await (const run of loadInRuns(service, ids))
+    summaries.push(...(await Promise.all(run.map(summaryOf))));
   return summaries;
 }
 

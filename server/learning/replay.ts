@@ -10,6 +10,7 @@ import type { Submission } from "@/core/wire/submission";
 import { summaryOf } from "@/server/inbox/summary";
 import { type RulesInForce, rulesFor } from "@/server/policy/rules";
 import { loadRecords } from "@/server/requests/sql/load-requests";
+import { loadInRuns } from "@/server/requests/sql/runs";
 import type { Service } from "@/server/service";
 import { countRecent, readHistory } from "./read-history";
 import type { Job } from "./updates";
@@ -86,13 +87,10 @@ export async function replay(
   return counts;
 }
 
-// Few, since each may be megabytes long.
-const LOADED_AT_ONCE = 20;
-
 export async function summarise({ service, pause }: Replay, ids: string[]): Promise<Summary[]> {
   const summaries: Summary[] = [];
-  for (let start = 0; start < ids.length; start += LOADED_AT_ONCE) {
-    for (const record of await loadRecords(service, ids.slice(start, start + LOADED_AT_ONCE))) {
+  for await (const run of loadInRuns(service, ids)) {
+    for (const record of run) {
       await pause();
       summaries.push({ ...(await summaryOf(record)), trace: [] });
     }

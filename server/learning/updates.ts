@@ -1,7 +1,7 @@
 import type { Pause } from "@/core/learning/past-call";
 import type { Progress, Update } from "@/core/wire/learning";
 import { problemResponse } from "@/server/http/problems";
-import { pace } from "./pace";
+import { pace } from "@/server/pace";
 
 export interface Job {
   pause: Pause;

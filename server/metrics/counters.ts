@@ -14,5 +14,5 @@ export const refusals = new Counter({
 
 export const droppedSockets = new Counter({
   name: "countersign_sockets_dropped_total",
-  help: "Sockets that this server closed because they were not being read.",
+  help: "Sockets that this server closed because they were not being read, or were sending too much.",
 });

@@ -4,7 +4,7 @@ import { asksForAnswer, type NotificationEvent } from "@/core/notifications/even
 import { heldUntil } from "@/core/notifications/quiet-hours";
 
 import type { Channel, Delivery } from "@/server/database/generated/client";
-import { loadRecords } from "@/server/requests/sql/load-requests";
+import { loadHeads } from "@/server/requests/sql/load-requests";
 import type { Service } from "@/server/service";
 import type { Draft } from "./draft";
 
@@ -40,7 +40,7 @@ async function recordsToTell(
   deliveries: Delivery[],
   event: NotificationEvent,
 ) {
-  const records = await loadRecords(
+  const records = await loadHeads(
     service,
     deliveries.map(({ requestId }) => requestId),
   );

@@ -1,8 +1,9 @@
 import type { NotificationEvent } from "@/core/notifications/event";
 import { compose, MAX_LISTED, type Message, type Subject } from "@/core/notifications/message";
-import type { RequestRecord } from "@/core/request/record";
+import type { RequestHead, RequestRecord } from "@/core/request/record";
 import { cardOf } from "@/server/inbox/card";
 import { logger } from "@/server/logger";
+import { loadInRuns } from "@/server/requests/sql/runs";
 import type { Service } from "@/server/service";
 import { Refusal } from "./transport";
 
@@ -10,7 +11,7 @@ import { Refusal } from "./transport";
 export interface Draft {
   id: string;
   event: NotificationEvent;
-  records: RequestRecord[];
+  records: RequestHead[];
   /** The receipt of the earlier message that it replaces. */
   revises?: string;
 }
@@ -21,10 +22,17 @@ export const subjectOf = async (service: Service, record: RequestRecord): Promis
   needsPasskey: record.progress.reviews?.some(({ passkey }) => passkey) ?? false,
 });
 
+async function subjectsOf(service: Service, listed: RequestHead[]): Promise<Subject[]> {
+  const subjects: Subject[] = [];
+  const ids = listed.map(({ id }) => id);
+  for await (const run of loadInRuns(service, ids))
+    subjects.push(...(await Promise.all(run.map((record) => subjectOf(service, record)))));
+  return subjects;
+}
+
 export async function messageOf(service: Service, { id, event, records }: Draft): Promise<Message> {
-  const listed = records.slice(0, MAX_LISTED);
   // Counted as a failed attempt, so that one request cannot block a channel. The cause may quote it.
-  const subjects = await Promise.all(listed.map((record) => subjectOf(service, record))).catch((error) => {
+  const subjects = await subjectsOf(service, records.slice(0, MAX_LISTED)).catch((error) => {
     logger.error({ error }, "a notification could not be made");
     throw new Refusal("The message could not be made. The server's log has the cause");
   });

@@ -1,9 +1,9 @@
 import { type Audience, appointmentsFor, listenersOf } from "@/core/notifications/audience";
 import type { NotificationEvent } from "@/core/notifications/event";
-import type { RequestRecord } from "@/core/request/record";
+import type { RequestHead } from "@/core/request/record";
 import type { AuditEntry } from "@/core/wire/audit-entry";
 import type { Channel } from "@/server/database/generated/client";
-import { loadRecords } from "@/server/requests/sql/load-requests";
+import { loadHeads } from "@/server/requests/sql/load-requests";
 import type { Service } from "@/server/service";
 import { loadAudience } from "./audience";
 import { kindOf } from "./kinds";
@@ -24,7 +24,7 @@ interface Planned {
   dueAt: Date;
 }
 
-const planned = (channels: Channel[], record: RequestRecord, event: NotificationEvent, afterSeconds = 0) =>
+const planned = (channels: Channel[], record: RequestHead, event: NotificationEvent, afterSeconds = 0) =>
   channels.map(
     ({ id }): Planned => ({
       channelId: id,
@@ -37,7 +37,7 @@ const planned = (channels: Channel[], record: RequestRecord, event: Notification
 const heldBy = (channels: Channel[], personId: string | null) =>
   channels.filter((channel) => channel.personId === personId);
 
-function planWaiting(record: RequestRecord, audience: Audience, channels: Channel[]): Planned[] {
+function planWaiting(record: RequestHead, audience: Audience, channels: Channel[]): Planned[] {
   const programs = heldBy(channels, null);
   const { escalation } = audience.routing;
   return [
@@ -49,17 +49,13 @@ function planWaiting(record: RequestRecord, audience: Audience, channels: Channe
   ];
 }
 
-function planBrokenGlass(record: RequestRecord, audience: Audience, channels: Channel[]): Planned[] {
+function planBrokenGlass(record: RequestHead, audience: Audience, channels: Channel[]): Planned[] {
   const holders = [null, ...listenersOf(record, "glass-broken", audience).map(({ id }) => id)];
   return holders.flatMap((holder) => planned(heldBy(channels, holder), record, "glass-broken"));
 }
 
 /** An ending goes to programs, and to channels that may have a message to revise. */
-async function planEndings(
-  service: Service,
-  ended: RequestRecord[],
-  channels: Channel[],
-): Promise<Planned[]> {
+async function planEndings(service: Service, ended: RequestHead[], channels: Channel[]): Promise<Planned[]> {
   const followers = channels.filter((channel) => channel.personId === null || kindOf(channel).revise);
   if (ended.length === 0 || followers.length === 0) return [];
   const earlier = await service.database.prisma.delivery.findMany({
@@ -82,7 +78,7 @@ async function planFor(service: Service, entries: AuditEntry[]): Promise<Planned
   const changes = entries.filter(({ type, data }) => type === "request.ended" || data.status === "pending");
   const endings = idsOf(changes.filter(({ type }) => type === "request.ended"));
   const brokenGlass = idsOf(changes.filter(({ data }) => data.brokeGlass === true));
-  const records = await loadRecords(service, [...idsOf(changes)]);
+  const records = await loadHeads(service, [...idsOf(changes)]);
   if (records.length === 0) return [];
 
   const channels = await service.database.prisma.channel.findMany({ where: { gone: false } });

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Problem } from "@/core/problem";
+import { restBefore } from "@/server/pace";
 
 export interface Reply {
   result?: unknown;
@@ -8,6 +9,7 @@ export interface Reply {
 }
 
 const MAX_QUEUED = 2000;
+const MAX_QUEUED_WEIGHT = 256 * 1024 * 1024;
 const MAX_JOB_MS = 60_000;
 const MAX_HEAP_MEGABYTES = 1024;
 
@@ -17,17 +19,25 @@ export class Lane {
   private idle?: NodeJS.Timeout;
   private last: Promise<unknown> = Promise.resolve();
   private queued = 0;
+  private queuedWeight = 0;
 
   constructor(private readonly idleMs: number) {}
 
-  async run(job: { name: string; args: unknown[] }): Promise<unknown> {
-    if (this.queued >= MAX_QUEUED) {
+  async run(job: { name: string; args: unknown[] }, weight = 0): Promise<unknown> {
+    if (this.queued >= MAX_QUEUED || this.queuedWeight >= MAX_QUEUED_WEIGHT) {
       throw new Problem("unavailable", "The server is overloaded. Try again shortly.", {
         retryAfterSeconds: 1,
       });
     }
     this.queued++;
-    const replied = this.last.then(() => this.send(job)).finally(() => this.queued--);
+    this.queuedWeight += weight;
+    const replied = this.last
+      .then(() => restBefore(weight))
+      .then(() => this.send(job))
+      .finally(() => {
+        this.queued--;
+        this.queuedWeight -= weight;
+      });
     this.last = replied.then(ignore, ignore);
     const { result, problem }: Reply = JSON.parse(await replied);
     if (problem) throw new Problem(...problem);

@@ -1,4 +1,4 @@
-import { pace } from "@/server/learning/pace";
+import { pauseInTurn } from "@/server/pace";
 import { type JobName, type Jobs, policyJobs, runJob } from "./jobs";
 import { Lane } from "./lane";
 
@@ -23,17 +23,14 @@ const OWN_LANES: Partial<Record<JobName, Lane>> = {
   readLocalRules: rulings,
   rulingInForce: rulings,
 };
-const pause = pace(new AbortController().signal);
 
-/** About its length as JSON. Counting stops once that is bulky. */
-export function weigh(value: unknown, before = 0): number {
-  let weight = before + VALUE_WEIGHT;
+/** About its length as JSON. */
+export function weigh(value: unknown): number {
+  let weight = VALUE_WEIGHT;
   if (typeof value === "string") return weight + value.length;
   if (typeof value !== "object" || value === null) return weight;
-  for (const key of Object.keys(value)) {
-    weight = weigh(Reflect.get(value, key), weight + key.length);
-    if (weight > BULKY) break;
-  }
+  if (Array.isArray(value)) for (const item of value) weight += weigh(item);
+  else for (const key of Object.keys(value)) weight += key.length + weigh(Reflect.get(value, key));
   return weight;
 }
 
@@ -46,9 +43,9 @@ export async function offload<Name extends JobName>(
   const weight = weigh(args);
   if (weight > (LIGHT_FOR[name] ?? LIGHT) || (name in policyJobs && LOOPS.test(JSON.stringify(args)))) {
     const lane = OWN_LANES[name] ?? (weight > BULKY ? bulky : ordinary);
-    return lane.run({ name, args }) as Promise<Result>;
+    return lane.run({ name, args }, weight) as Promise<Result>;
   }
-  const turn = pause();
+  const turn = pauseInTurn();
   if (turn) await turn;
   return runJob(name, args) as Result;
 }

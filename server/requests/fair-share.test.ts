@@ -1,7 +1,10 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
+import { MAX_SUBMISSION_BYTES } from "@/core/limits";
 import { startTestServer, submission } from "@/server/testing/server";
+
+const largest = () => submission("make", { reason: "a".repeat(MAX_SUBMISSION_BYTES - 1000) });
 
 async function serverWith(env) {
   const server = await startTestServer({ env });
@@ -65,13 +68,33 @@ test("large requests shorten a page, and the inbox still lists them all", async 
 
 test("a machine cannot fill memory with bodies that never end", async () => {
   const server = await serverWith({});
-  const start = Buffer.alloc(24 * 1024 * 1024, " ");
+  const start = Buffer.alloc(MAX_SUBMISSION_BYTES, " ");
   const options = { method: "POST", headers: { authorization: `Bearer ${server.agent}` } };
-  const calls = Array.from({ length: 6 }, () => request(`${server.url}/api/v1/requests`, options));
+  const calls = Array.from({ length: 13 }, () => request(`${server.url}/api/v1/requests`, options));
   for (const call of calls) call.on("error", () => {}).write(start);
   const [refusal] = await Promise.any(calls.map((call) => once(call, "response")));
   expect([refusal.statusCode, refusal.headers["retry-after"]]).toEqual([429, "1"]);
   for (const call of calls) call.destroy();
-  const large = () => submission("make", { reason: "a".repeat(20 * 1024 * 1024) });
-  await expect.poll(async () => (await server.ask(large())).status).toBe("pending");
+  await expect.poll(async () => (await server.ask(largest())).status).toBe("pending");
+});
+
+test("a machine cannot fill memory with replies that it never reads", async () => {
+  const server = await serverWith({});
+  const { id } = await server.ask(largest());
+  const options = { headers: { authorization: `Bearer ${server.agent}` } };
+  const calls = Array.from({ length: 16 }, () =>
+    request(`${server.url}/api/v1/requests/${id}`, options).end(),
+  );
+  const replies = await Promise.all(calls.map((call) => once(call, "response")));
+  expect(new Set(replies.map(([{ statusCode }]) => statusCode))).toEqual(new Set([200, 429]));
+  for (const call of calls) call.on("error", () => {}).destroy();
+  await expect.poll(async () => (await server.api(server.agent, "GET", `/requests/${id}`)).status).toBe(200);
+});
+
+test("a caller without a credential may send only a small body", async () => {
+  const server = await serverWith({});
+  const { status, body } = await server.api(undefined, "POST", "/auth/sign-in", {
+    email: "a".repeat(70_000),
+  });
+  expect([status, body.detail]).toEqual([413, "The message is larger than the limit of 64 kB."]);
 });

@@ -2,12 +2,15 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { Problem } from "@/core/problem";
 import { hostSettings } from "@/server/config";
+import { restBefore } from "@/server/pace";
 import { perService } from "@/server/service";
 
 const Settings = z.object({ COUNTERSIGN_CALLS_PER_SECOND: z.coerce.number().positive().default(20_000) });
 
 /** So few that another machine's call is never more than one small batch behind. */
 const AT_ONCE = 128;
+/** Larger calls have a lane of their own, in which they go one at a time. */
+const LARGE_BYTES = 256 * 1024;
 const MAX_WAITING = 20_000;
 const MAX_WAITING_BYTES = 128 * 1024 * 1024;
 
@@ -22,6 +25,14 @@ interface Lane {
 
 export const slowDown = (cause: string) =>
   new Problem("rate-limited", `This machine ${cause}. Try again shortly.`, { retryAfterSeconds: 1 });
+
+/** A large call has just been parsed, and its reply is about to be written. */
+async function betweenRests<Result>(bytes: number, work: () => Promise<Result>): Promise<Result> {
+  await restBefore(bytes);
+  const result = await work();
+  await restBefore(bytes);
+  return result;
+}
 
 /** Gives each machine a bounded lane into the server, so that one that floods it queues behind itself. */
 export const fairShare = perService(({ config }) => {
@@ -56,12 +67,13 @@ export const fairShare = perService(({ config }) => {
   }
 
   return async <Result>(machineId: string, bytes: number, work: () => Promise<Result>): Promise<Result> => {
-    const lane = lanes.memo(machineId);
-    spend(lane);
-    if (lane.running < AT_ONCE) lane.running++;
+    const usual = lanes.memo(machineId);
+    spend(usual);
+    const lane = bytes > LARGE_BYTES ? lanes.memo(`${machineId} large`) : usual;
+    if (lane.running < (lane === usual ? AT_ONCE : 1)) lane.running++;
     else await turnOf(lane, bytes);
     try {
-      return await work();
+      return await (lane === usual ? work() : betweenRests(bytes, work));
     } finally {
       // The place passes straight to the next in line.
       const next = lane.waiting.shift();

@@ -4,7 +4,7 @@ import type { RequestRecord } from "@/core/request/record";
 import { logger } from "@/server/logger";
 import { repeat } from "@/server/repeat";
 import { perService, type Service, type Stop } from "@/server/service";
-import { loadRecords } from "./sql/load-requests";
+import { loadInRuns } from "./sql/runs";
 
 type Listener = (record: RequestRecord) => unknown;
 
@@ -60,7 +60,7 @@ export function followRequests(service: Service): Stop {
       const ids = [...changed].slice(0, RELOAD_BATCH);
       for (const id of ids) changed.delete(id);
       try {
-        for (const record of await loadRecords(service, ids)) publish(service, record);
+        for await (const run of loadInRuns(service, ids)) for (const record of run) publish(service, record);
       } catch (error) {
         for (const id of ids) changed.add(id);
         throw error;

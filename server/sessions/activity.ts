@@ -46,9 +46,9 @@ export function noteActivity(
   noteSighting(service, { machine, teamId, session: submission.session, state: "working" });
 }
 
-export function saveSightings(service: Service): Stop {
+const saverOf = perService((service) => {
   const sightings = unsaved(service);
-  const saving = repeat("saving sessions", FLUSH_MS, async () => {
+  return repeat("saving sessions", FLUSH_MS, async () => {
     if (sightings.size === 0) return;
     const rows = [...sightings.values()].map(({ machine, teamId, session, state, settings }) => ({
       machine: machine.id,
@@ -69,6 +69,12 @@ export function saveSightings(service: Service): Stop {
       throw error;
     });
   });
+});
+
+export const saveSightingsNow = (service: Service): Promise<void> => saverOf(service).runNow();
+
+export function saveSightings(service: Service): Stop {
+  const saving = saverOf(service);
   return async () => {
     await saving.runNow().catch(() => {});
     await saving.stop();

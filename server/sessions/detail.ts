@@ -7,12 +7,15 @@ import { grantsOf } from "@/server/grants/manage";
 import { strictReviewOf } from "@/server/guardian/strict-review";
 import { describeCall } from "@/server/inbox/describe-call";
 import { summariesOf } from "@/server/inbox/summary";
+import { inSlices } from "@/server/pace";
 import { showableLine } from "@/server/secrets/mask";
 import type { Service } from "@/server/service";
 import { type FoundSession, summarise } from "./find";
+import { latestEvents } from "./latest-events";
 import type { TimelineEvent } from "./timeline";
 
 const PAGE = 100;
+const PAGE_BYTES = 4 * 1024 * 1024;
 const LINE_LENGTH = 1000;
 
 const NOTES = {
@@ -21,6 +24,8 @@ const NOTES = {
   interrupted: "Interrupted",
   ended: "Session ended",
 };
+
+const SHOWN = ["call", "prompt", ...Object.keys(NOTES)];
 
 function describeEvent(event: TimelineEvent, { agent, root }: AgentSession) {
   switch (event.type) {
@@ -51,11 +56,7 @@ async function timelineOf(service: Service, session: AgentSession, before: Date 
   const { prisma } = service.database;
   const own = { machineId: session.machineId, sessionId: session.id, teamId: session.teamId };
   const [events, requests] = await Promise.all([
-    prisma.sessionEvent.findMany({
-      where: { ...own, type: { not: "call-ended" }, at: { lte: before } },
-      orderBy: { id: "desc" },
-      take: PAGE + 1,
-    }),
+    latestEvents(service.database, { ...own, types: SHOWN, before, count: PAGE + 1, maxBytes: PAGE_BYTES }),
     prisma.request.findMany({
       where: { ...own, createdAt: { lte: before } },
       select: { id: true },
@@ -67,6 +68,10 @@ async function timelineOf(service: Service, session: AgentSession, before: Date 
     service,
     requests.map(({ id }) => id),
   );
+  const described = await inSlices(events, ({ id, at, body }) => {
+    const line = body && describeEvent(JSON.parse(body), session);
+    return line ? [{ ...line, key: id, at: at.toISOString() }] : [];
+  });
   const lines: TimelineLine[] = [
     ...summaries.map((request) => ({
       kind: "request" as const,
@@ -74,12 +79,12 @@ async function timelineOf(service: Service, session: AgentSession, before: Date 
       at: request.createdAt,
       request,
     })),
-    ...events.flatMap(({ id, at, body }) => {
-      const line = describeEvent(JSON.parse(body), session);
-      return line ? { ...line, key: String(id), at: at.toISOString() } : [];
-    }),
+    ...described.flat(),
   ].sort((a, b) => b.at.localeCompare(a.at));
-  return { timeline: lines.slice(0, PAGE), earlier: lines[PAGE]?.at };
+  // Long events shorten a page.
+  const unread = events.find(({ body }) => body === null)?.at.toISOString();
+  const whole = unread ? lines.filter(({ at }) => at >= unread) : lines;
+  return { timeline: whole.slice(0, PAGE), earlier: whole[PAGE]?.at ?? unread };
 }
 
 /** What this agent can do now, and what it has done. */
@@ -113,7 +118,11 @@ export async function sessionDetail(
     teamMode: inForce.rules.settings.mode,
     rules: [
       ...team,
-      ...local.map(({ source, verdict, rule }) => ({ source: shown(source), verdict, rule: shown(rule) })),
+      ...(await inSlices(local, ({ source, verdict, rule }) => ({
+        source: shown(source),
+        verdict,
+        rule: shown(rule),
+      }))),
     ],
     grants,
   };

@@ -36,7 +36,10 @@ export async function findSession(
   return { session, inForce: await rulesFor(service, machine, session.repository ?? undefined) };
 }
 
-export async function summarise(service: Service, sessions: AgentSession[]): Promise<SessionSummary[]> {
+export async function summarise(
+  service: Service,
+  sessions: Omit<AgentSession, "settings">[],
+): Promise<SessionSummary[]> {
   const { prisma } = service.database;
   const machineIds = [...new Set(sessions.map(({ machineId }) => machineId))];
   const [machines, pending, pauses] = await Promise.all([
@@ -74,6 +77,7 @@ export async function listSessions(
 ) {
   const teams = visibleTeams(person);
   const sessions = await service.database.prisma.agentSession.findMany({
+    omit: { settings: true },
     where: { teamId: teams && { in: teams } },
     orderBy: [{ lastSeenAt: "desc" }, { id: "asc" }],
     skip: (page - 1) * limit,

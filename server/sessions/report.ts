@@ -4,8 +4,9 @@ import type { SessionEvent, SessionReport } from "@/core/wire/session-events";
 import { setStrictReview, strictReviewOf } from "@/server/guardian/strict-review";
 import { changeRequest } from "@/server/requests/change";
 import { withdrawal } from "@/server/requests/withdraw";
+import { SMALL_BYTES } from "@/server/security/transit";
 import type { Service } from "@/server/service";
-import { noteSighting, type Sighting } from "./activity";
+import { noteSighting, type Sighting, saveSightingsNow } from "./activity";
 import { addToTimeline } from "./timeline";
 
 function stateAfter(event: SessionEvent): Sighting["state"] {
@@ -71,5 +72,7 @@ export async function reportEvents(
       state: stateAfter(event),
       settings,
     });
+    // The machine waits for these, so that it cannot pile them up.
+    if (settings && settings.length > SMALL_BYTES) await saveSightingsNow(service);
   }
 }

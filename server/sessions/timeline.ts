@@ -9,6 +9,8 @@ import { groupCommit } from "@/server/group-commit";
 import { repeat } from "@/server/repeat";
 import { perService, type Service, type Stop } from "@/server/service";
 import type { SessionOwner } from "./activity";
+import { latestEvents } from "./latest-events";
+import { MAX_KEPT_LENGTH, shortened } from "./shorten";
 
 /** A call that passed the gate, with only what rules read of its input. */
 export interface PassedCall {
@@ -59,6 +61,12 @@ const insertLine = perService(({ database }) =>
   ),
 );
 
+function bodyOf(event: TimelineEvent): string {
+  const body = JSON.stringify(event);
+  if (body.length <= MAX_KEPT_LENGTH || event.type !== "call") return body;
+  return JSON.stringify({ ...event, input: shortened(event.input) });
+}
+
 export const addToTimeline = (
   service: Service,
   { machine, teamId }: SessionOwner,
@@ -66,13 +74,16 @@ export const addToTimeline = (
   event: TimelineEvent,
   epoch?: number,
 ): Promise<undefined> =>
-  insertLine(service)({ machine, teamId, sessionId, type: event.type, body: JSON.stringify(event), epoch });
+  insertLine(service)({ machine, teamId, sessionId, type: event.type, body: bodyOf(event), epoch });
 
 export interface RecentActivity {
   /** What the user typed, oldest first. Text that a machine made is left out. */
   prompts: string[];
   calls: (PassedCall & { at: Date })[];
 }
+
+/** Of prompts, and again of calls. It holds the longest of either, and more than the guardian reads. */
+const RECENT_BYTES = 1024 * 1024;
 
 /** What came before a request in its session. */
 export async function recentActivity(
@@ -84,14 +95,15 @@ export async function recentActivity(
   }: Pick<RequestRecord, "submission" | "createdAt"> & Pick<SessionOwner, "machine">,
   limit = 5,
 ): Promise<RecentActivity> {
-  const latest = async (type: string, take: number): Promise<(TimelineEvent & { at: Date })[]> => {
-    const rows = await service.database.prisma.sessionEvent.findMany({
-      select: { body: true, at: true },
-      where: { machineId: machine.id, sessionId: submission.session.id, type, at: { lte: createdAt } },
-      orderBy: { id: "desc" },
-      take,
+  const own = { machineId: machine.id, sessionId: submission.session.id, before: createdAt };
+  const latest = async (type: string, count: number): Promise<(TimelineEvent & { at: Date })[]> => {
+    const rows = await latestEvents(service.database, {
+      ...own,
+      types: [type],
+      count,
+      maxBytes: RECENT_BYTES,
     });
-    return rows.reverse().map(({ body, at }) => ({ ...JSON.parse(body), at }));
+    return rows.reverse().flatMap(({ body, at }) => (body ? { ...JSON.parse(body), at } : []));
   };
   const [prompts, calls] = await Promise.all([latest("prompt", 4 * limit), latest("call", limit + 1)]);
   const isEarlier = (call: PassedCall) => call.callId === undefined || call.callId !== submission.callId;

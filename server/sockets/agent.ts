@@ -12,13 +12,15 @@ import { submit } from "@/server/requests/submit";
 import { hasEnded } from "@/server/requests/wait";
 import type { Service, Stop } from "@/server/service";
 import { authenticate, type SocketData } from "./authenticate";
+import { permitLargeMessages } from "./large-messages";
 
 type Acknowledge = (reply: Request | { error: string; problem: ProblemDocument }) => void;
 
 const RECEIPT_TIMEOUT_MS = 30_000;
 
 function serveAgent(service: Service, socket: Socket): void {
-  const { caller }: SocketData = socket.data;
+  const { caller, principal }: SocketData = socket.data;
+  permitLargeMessages(socket, principal.id);
   // Our own clients name their bundle and acknowledge `resolved`. Others are taken to have what they were sent.
   const confirmsReceipt = socket.handshake.auth.bundle !== undefined;
   const awaited = new Map<string, () => void>();

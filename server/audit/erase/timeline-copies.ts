@@ -1,10 +1,13 @@
 import { abridge } from "@/core/action/abridge";
 import type { Transaction } from "@/server/database/client";
+import { shortened } from "@/server/sessions/shorten";
 import type { RequestText } from "../stored-entries";
 
 /** An agent's prompt does not always carry the id of the call that passed the gate, so the input is matched too. */
 function marksOf({ submission: { tool, input, callId }, progress }: RequestText): string[] {
-  const inputs = [input, progress.updatedInput ?? input].map((each) => JSON.stringify(abridge(tool, each)));
+  const inputs = [input, progress.updatedInput ?? input].map((each) =>
+    JSON.stringify(shortened(abridge(tool, each))),
+  );
   const byInput = inputs.filter((text) => text !== "{}").map((text) => `"input":${text}`);
   return [...new Set(byInput), ...(callId ? [`"callId":${JSON.stringify(callId)}`] : [])];
 }

@@ -1,5 +1,6 @@
 import type { RequestFacts } from "@/core/audit/discrepancies";
 import type { Database } from "@/server/database/client";
+import { cutIntoRuns } from "@/server/database/runs";
 import { entriesAt, type StoredEntry, type StoredRequest, withRequests } from "../stored-entries";
 import { type EventRow, readEvents } from "./index-timeline";
 import type { Match } from "./query";
@@ -28,11 +29,22 @@ function positionsOf({ kind, sequence, positions }: Match): number[] {
   return kind === "entry" ? [Number(sequence)] : (positions ?? []).map(Number);
 }
 
-/**
- * In order, in as many runs as the memory bound needs. A request's entries are read first and its revision
- * last, so a change that comes in between shows as a revision that the entries have not reached.
- */
+const EVENT_SIZES = `
+  SELECT coalesce(octet_length(body), 0) AS bytes
+  FROM unnest($1::bigint[]) WITH ORDINALITY AS wanted(id, n) LEFT JOIN session_events USING (id) ORDER BY n`;
+
+/** In order, in as many runs as the memory bound needs. */
 export async function* readFindings(database: Database, matches: Match[]): AsyncGenerator<Finding[]> {
+  const eventIds = matches.map(({ kind, sequence }) => (kind === "event" ? sequence : null));
+  const sizes = eventIds.some(Boolean) ? (await database.pool.query(EVENT_SIZES, [eventIds])).rows : [];
+  for (const run of cutIntoRuns(matches, sizes)) yield* readRun(database, run);
+}
+
+/**
+ * A request's entries are read first and its revision last, so a change that comes in between
+ * shows as a revision that the entries have not reached.
+ */
+async function* readRun(database: Database, matches: Match[]): AsyncGenerator<Finding[]> {
   const entries = new Map(
     (await entriesAt(database, matches.flatMap(positionsOf))).map((entry) => [entry.position, entry]),
   );

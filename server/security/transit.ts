@@ -1,0 +1,35 @@
+/** Any connection may hold this much without being counted. Node lets its headers alone take a quarter of it. */
+export const SMALL_BYTES = 64 * 1024;
+const MAX_BYTES = 128 * 1024 * 1024;
+
+const byCaller = new Map<string, number>();
+
+function count(callerId: string, bytes: number): number {
+  const total = (byCaller.get(callerId) ?? 0) + bytes;
+  if (total > 0) byCaller.set(callerId, total);
+  else byCaller.delete(callerId);
+  return total;
+}
+
+/** A message that has not all arrived, or not all been read. One caller's share one allowance, over all connections. */
+export class Transit {
+  private bytes = 0;
+
+  /** A caller who is not named has no allowance. */
+  constructor(private readonly callerId?: string) {}
+
+  /** False if there is no room, and the message must be given up. */
+  add(bytes: number): boolean {
+    const uncounted = this.bytes <= SMALL_BYTES ? this.bytes : 0;
+    this.bytes += bytes;
+    if (this.bytes <= SMALL_BYTES) return true;
+    if (this.callerId && count(this.callerId, uncounted + bytes) <= MAX_BYTES) return true;
+    this.end();
+    return false;
+  }
+
+  end(): void {
+    if (this.callerId && this.bytes > SMALL_BYTES) count(this.callerId, -this.bytes);
+    this.bytes = 0;
+  }
+}
