@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import pg from "pg";
 import type { AuditEntry } from "@/core/wire/audit-entry";
 import type { Database } from "@/server/database/client";
+import { parseJsonLines } from "@/server/database/columns";
 import { CONNECT_TIMEOUT_MS } from "@/server/database/lifeline";
 import { logger } from "@/server/logger";
 import { type Repeating, repeat } from "@/server/repeat";
@@ -14,7 +15,7 @@ const REST_MS = 10;
 // One statement, so that the head and the entries come from the same snapshot.
 const READ_NEWS = `
   SELECT position, epoch,
-    ARRAY(SELECT body FROM audit_log WHERE position > $1 AND NOT quiet ORDER BY position) AS bodies
+    (SELECT string_agg(body, E'\\n' ORDER BY position) FROM audit_log WHERE position > $1 AND NOT quiet) AS bodies
   FROM audit_head`;
 
 /**
@@ -77,7 +78,11 @@ export class LogFollower {
   }
 
   private async read(): Promise<void> {
-    const { rows } = await this.database.pool.query<{ position: string; epoch: number; bodies: string[] }>({
+    const { rows } = await this.database.pool.query<{
+      position: string;
+      epoch: number;
+      bodies: string | null;
+    }>({
       name: "read-news",
       text: READ_NEWS,
       values: [this.position],
@@ -89,10 +94,7 @@ export class LogFollower {
       this.epoch = head.epoch;
       this.events.emit("epoch");
     }
-    if (head.bodies.length > 0) {
-      const entries = head.bodies.map((body) => JSON.parse(body));
-      this.events.emit("entries", entries);
-    }
+    if (head.bodies) this.events.emit("entries", parseJsonLines(head.bodies));
   }
 
   private async listen(): Promise<void> {

@@ -4,5 +4,9 @@
  */
 export const jsonLines = (texts: string[]): string => texts.join("\n");
 
+/** The way back, from `string_agg`. The driver would read an array one character at a time. */
+export const parseJsonLines = <Value>(lines: string): Value[] =>
+  lines.split("\n").map((line) => JSON.parse(line));
+
 /** An array parameter without the cost of escaping. Only for what the server made or checked: ids, times, flags. */
 export const plainArray = (values: (string | boolean)[]): string => `{${values.join()}}`;

@@ -2,6 +2,7 @@ import { type Audience, appointmentsFor, listenersOf } from "@/core/notification
 import type { NotificationEvent } from "@/core/notifications/event";
 import type { RequestHead } from "@/core/request/record";
 import type { AuditEntry } from "@/core/wire/audit-entry";
+import { parseJsonLines } from "@/server/database/columns";
 import type { Channel } from "@/server/database/generated/client";
 import { loadHeads } from "@/server/requests/sql/load-requests";
 import type { Service } from "@/server/service";
@@ -13,8 +14,8 @@ const POSITIONS_AT_ONCE = 1000;
 // Quiet entries are those of requests that were settled on arrival, which tell nobody.
 const READ_UNPLANNED = `
   SELECT cursor, least(head.position, cursor + $1) AS through, head.position > cursor + $1 AS more,
-    ARRAY(SELECT body FROM audit_log WHERE position > cursor AND position <= cursor + $1 AND NOT quiet
-      ORDER BY position) AS bodies
+    (SELECT string_agg(body, E'\\n' ORDER BY position) FROM audit_log
+      WHERE position > cursor AND position <= cursor + $1 AND NOT quiet) AS bodies
   FROM notification_state, audit_head head`;
 
 interface Planned {
@@ -99,14 +100,15 @@ async function planFor(service: Service, entries: AuditEntry[]): Promise<Planned
  */
 export async function planDeliveries(service: Service): Promise<{ added: boolean; more: boolean }> {
   const { pool, prisma } = service.database;
-  const { rows } = await pool.query<{ cursor: string; through: string; more: boolean; bodies: string[] }>(
-    READ_UNPLANNED,
-    [POSITIONS_AT_ONCE],
-  );
+  const { rows } = await pool.query<{
+    cursor: string;
+    through: string;
+    more: boolean;
+    bodies: string | null;
+  }>(READ_UNPLANNED, [POSITIONS_AT_ONCE]);
   const [stretch] = rows;
   if (!stretch || stretch.through === stretch.cursor) return { added: false, more: false };
-  const entries = stretch.bodies.map((body) => JSON.parse(body));
-  const data = await planFor(service, entries);
+  const data = await planFor(service, stretch.bodies ? parseJsonLines(stretch.bodies) : []);
   return prisma.$transaction(async (transaction) => {
     const { count } = await transaction.notificationState.updateMany({
       where: { cursor: BigInt(stretch.cursor) },

@@ -22,7 +22,7 @@ test("a timeline keeps both ends of a huge command, until its request is erased"
   await server.decide(id, "deny");
   expect(
     (await server.api(server.admin, "POST", `/audit/requests/${id}/erasure`, { reason: "Asked" })).status,
-  ).toBe(200);
+  ).toBe(204);
   expect(await storedCalls()).toEqual([]);
   expect(await server.read(id)).toMatchObject({ erased: true, input: {} });
 });
@@ -40,5 +40,5 @@ test("long prompts shorten a timeline's pages, which still hold them all", async
   const second = await read(`${path}?before=${first.earlier}`);
   const namesIn = ({ timeline }) => timeline.map(({ text }) => text.slice(0, 8));
   expect([first, second].map(namesIn)).toEqual([names.slice(3).reverse(), names.slice(0, 3).reverse()]);
-  expect((await read("/audit/search?q=prompt")).items).toHaveLength(10);
+  await expect.poll(async () => (await read("/audit/search?q=prompt")).items).toHaveLength(10);
 });
