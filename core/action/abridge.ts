@@ -1,17 +1,11 @@
 // The hook loads this on every call, so it imports nothing heavy.
 import type { FileChange } from "./action";
-import { familyOf } from "./families";
+import { knownTools } from "./families";
 import { parsePatch, patchInShell } from "./patch";
 
 type Input = Record<string, unknown>;
 
-const READ_BY_RULES = new Set([
-  ...["command", "cmd", "workdir", "cwd", "tty", "chars", "url", "subagent_type", "skill"],
-  ...["file_path", "notebook_path", "path", "glob"],
-  ...["permissions", "additional_permissions", "sandbox_permissions", "dangerouslyDisableSandbox"],
-]);
-/** Only their shape matters: it tells a well-formed edit from an ill-formed one. */
-const CONTENTS = new Set(["content", "old_string", "new_string"]);
+const SANDBOX_FIELDS = ["additional_permissions", "sandbox_permissions", "dangerouslyDisableSandbox"];
 
 function fileHeader(change: FileChange): string {
   if (change.kind !== "patch")
@@ -36,17 +30,17 @@ function abridgeCommand(tool: string, command: string): string {
 /** Only what rules read: no file contents, patch bodies, prompts or MCP arguments. */
 export function abridge(tool: string, input: Input): Input {
   const kept: Input = {};
-  const family = familyOf(tool);
-  if (!family) return kept;
+  const known = knownTools.get(tool);
+  if (!known) return kept;
+  const { path, reads = [], contents = [] } = known;
   for (const [key, value] of Object.entries(input)) {
-    if (READ_BY_RULES.has(key) || (key === "pattern" && tool === "Glob")) kept[key] = value;
-    else if (CONTENTS.has(key) && typeof value === "string") kept[key] = "";
+    if (key === path || reads.includes(key) || SANDBOX_FIELDS.includes(key)) kept[key] = value;
+    else if (contents.includes(key) && typeof value === "string") kept[key] = "";
   }
   if (Array.isArray(input.edits))
     kept.edits = input.edits.map((edit) => abridge(tool, { ...edit, edits: 0 }));
   if (typeof input.description === "string" && input.description.startsWith("network-access ")) {
     kept.description = input.description;
-  } else if (typeof input.command === "string") kept.command = abridgeCommand(tool, input.command);
-  if (family !== "command" && tool !== "apply_patch") delete kept.command;
+  } else if (typeof kept.command === "string") kept.command = abridgeCommand(tool, kept.command);
   return kept;
 }

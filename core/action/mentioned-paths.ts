@@ -1,6 +1,6 @@
 // For the hook's fast path, which cannot afford to load the shell parser.
 import type { Call } from "./action";
-import { familyOf } from "./families";
+import { knownTools } from "./families";
 import { placeOf, resolvePath } from "./paths";
 
 const MAX_PATHS = 512;
@@ -23,12 +23,13 @@ function wordsOf(script: string, depth = 2): string[] {
 /** Every absolute path that a call might name, and more: whatever looks like a word in a command. */
 export function mentionedPaths(call: Call): string[] {
   const { tool, input } = call;
-  if (!familyOf(tool)) return [];
+  const known = knownTools.get(tool);
+  if (!known) return [];
   const place = placeOf(call);
   const script = [input.command ?? input.cmd ?? input.chars].flat().join(" ");
   const patched = [...script.matchAll(PATCH_HEADER)].map(([, path = ""]) => path.trim());
   const words = tool === "apply_patch" ? [] : wordsOf(script.slice(0, 65_536));
-  const named = [input.file_path, input.notebook_path, input.path].filter((path) => typeof path === "string");
+  const named = [known.path && input[known.path]].filter((path) => typeof path === "string");
 
   const directories = [
     typeof input.workdir === "string" ? resolvePath(input.workdir, place) : place.directory,

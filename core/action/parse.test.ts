@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { callOf, ruleOn, rulesOf } from "@/core/rules/testing/rule-on";
 import { abridge } from "./abridge";
+import { knownTools } from "./families";
 import { actionKey, grantKeys } from "./key";
 import { mentionedPaths } from "./mentioned-paths";
 import { parseAction } from "./parse";
@@ -118,11 +119,7 @@ test("abridged input gets the same ruling at the gate, and holds no contents", (
     },
     { requiredKeys: [] },
   );
-  const tool = fc.constantFrom(
-    ..."Bash Monitor apply_patch Edit MultiEdit Write NotebookEdit Read Grep Glob WebFetch Agent write_stdin ExitPlanMode AskUserQuestion mcp__a__b Other".split(
-      " ",
-    ),
-  );
+  const tool = fc.constantFrom(...knownTools.keys(), "mcp__a__b", "Other");
   const property = fc.property(tool, input, (tool, input) => {
     const [full, short] = [input, abridge(tool, input)].map((each) =>
       ruleOn(rules, { tool, input: each }, "gate"),
@@ -131,7 +128,7 @@ test("abridged input gets the same ruling at the gate, and holds no contents", (
     if (parse({ tool, input }).kind !== "command")
       expect(JSON.stringify(abridge(tool, input))).not.toContain("PRIVATE");
   });
-  fc.assert(property, { seed: 3, numRuns: 3000 });
+  fc.assert(property, { seed: 3, numRuns: 4500 });
 });
 
 test("the paths mentioned in a command are found without the shell parser", () => {

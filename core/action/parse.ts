@@ -1,56 +1,28 @@
-import { MAX_NAME_LENGTH } from "../limits";
 import type { Action, Call } from "./action";
-import { familyOf, type KnownTool } from "./families";
+import { knownTools } from "./families";
 import { placeOf } from "./paths";
-import { parseCommand, parseMonitor, parseTerminalInput } from "./tools/command";
-import { parsePlan, parseQuestions } from "./tools/dialogue";
-import { parseApplyPatch, parseEdit, parseNotebookEdit, parseWrite } from "./tools/edit";
-import { parseWebFetch } from "./tools/fetch";
-import { parseForm } from "./tools/form";
-import { MalformedInput, optionalText, type ToolParser } from "./tools/input";
-import { parsePermissionRequest } from "./tools/permission";
-import { parseGlob, parseGrep, readerOf } from "./tools/read";
+import * as command from "./tools/command";
+import * as delegation from "./tools/delegation";
+import * as dialogue from "./tools/dialogue";
+import * as edit from "./tools/edit";
+import * as fetch from "./tools/fetch";
+import * as form from "./tools/form";
+import { MalformedInput } from "./tools/input";
+import * as permission from "./tools/permission";
+import * as read from "./tools/read";
 
-function optionalName(value: unknown, field: string): string | undefined {
-  const name = optionalText(value);
-  if (name && name.length > MAX_NAME_LENGTH) throw new MalformedInput(`${field} must be a name`);
-  return name;
-}
-
-const parseSubagent: ToolParser = ({ input }) => ({
-  kind: "other",
-  subject: optionalName(input.subagent_type, "subagent_type") ?? "general-purpose",
-});
-
-const PARSERS: Record<KnownTool, ToolParser> = {
-  Bash: parseCommand,
-  Monitor: parseMonitor,
-  PowerShell: parseCommand,
-  shell: parseCommand,
-  shell_command: parseCommand,
-  exec_command: parseCommand,
-  write_stdin: parseTerminalInput,
-  Edit: parseEdit,
-  MultiEdit: parseEdit,
-  Write: parseWrite,
-  NotebookEdit: parseNotebookEdit,
-  apply_patch: parseApplyPatch,
-  Read: readerOf("file_path"),
-  NotebookRead: readerOf("notebook_path"),
-  LS: readerOf("path"),
-  view_image: readerOf("path"),
-  Grep: parseGrep,
-  Glob: parseGlob,
-  WebFetch: parseWebFetch,
-  request_permissions: parsePermissionRequest,
-  AskUserQuestion: parseQuestions,
-  request_user_input: parseQuestions,
-  mcp_elicitation: parseForm,
-  ExitPlanMode: parsePlan,
-  Agent: parseSubagent,
-  Task: parseSubagent,
-  Skill: ({ input }) => ({ kind: "other", subject: optionalName(input.skill, "skill")?.replace(/^\//, "") }),
+const parsers = {
+  ...command,
+  ...delegation,
+  ...dialogue,
+  ...edit,
+  ...fetch,
+  ...form,
+  ...permission,
+  ...read,
 };
+
+export type ParserName = Extract<keyof typeof parsers, `parse${string}`>;
 
 function parseUnlisted({ tool, input }: Call): Action {
   const [prefix, server, ...name] = tool.split("__");
@@ -60,8 +32,9 @@ function parseUnlisted({ tool, input }: Call): Action {
 
 /** What a call would do. Never throws: ill-formed input for a known tool is `other`, marked `malformed`. */
 export function parseAction(call: Call): Action {
+  const known = knownTools.get(call.tool);
   try {
-    return familyOf(call.tool) ? PARSERS[call.tool as KnownTool](call, placeOf(call)) : parseUnlisted(call);
+    return known ? parsers[known.parser](call, placeOf(call)) : parseUnlisted(call);
   } catch (error) {
     return {
       kind: "other",
