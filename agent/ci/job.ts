@@ -59,10 +59,10 @@ export const hooksHaveRun = ({ name }: Adapter) => namesIn(join(agentFolder(name
 /** Closes the cards that are still open. Any that the server cannot be told about close at their deadline. */
 export async function closeCards({ name }: Adapter, connection: Connection): Promise<void> {
   const client = new Client(connection);
-  const entries = readLedger(name);
-  const waiting = entries.filter(({ outcome }) => !outcome);
-  await Promise.allSettled(waiting.map(({ id }) => client.withdraw(id, "cancelled")));
-  const sessions = [...new Set(waiting.map(({ sessionId }) => sessionId))];
+  // A hook that outlives its agent notes a refusal, and leaves its card to a watchdog that will find no token.
+  const unpassed = readLedger(name).filter(({ outcome }) => outcome !== "passed");
+  await Promise.allSettled(unpassed.map(({ id }) => client.withdraw(id, "cancelled")));
+  const sessions = [...new Set(unpassed.map(({ sessionId }) => sessionId))];
   await Promise.allSettled(sessions.map((id) => client.report(id, { events: [{ type: "ended" }] })));
 }
 
