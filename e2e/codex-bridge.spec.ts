@@ -92,6 +92,20 @@ test("the dashboard and the terminal race for Codex's commands, on one card each
   });
 });
 
+test("where a hook could deny a call, the terminal cannot answer first", async ({
+  machine,
+  team,
+  server,
+}) => {
+  const codex = await bridgedCodex(machine, team);
+  // The address is private, so the hook fails and a person gets the call.
+  await team.setPolicy({ hooks: [{ name: "freeze", url: `${server.url}/freeze` }] });
+  const ended = await codex.play([codex.command("touch ../frozen")]);
+  await team.decide((await nextPending(team, { command: "touch ../frozen" })).id, "deny");
+  await ended();
+  expect([codex.prompts(), machine.has("frozen")]).toEqual([[], false]);
+});
+
 test("a bridge that joins late shows a patch's diff, and typed input can be stopped", async ({
   machine,
   team,
@@ -247,7 +261,12 @@ test("a command that the sandbox blocked is asked about with Codex's retry notic
   const codex = await bridgedCodex(machine, team);
   const switches = ["sandbox_approval", "rules", "mcp_elicitations", "skill_approval", "request_permissions"];
   const approvalPolicy = { granular: Object.fromEntries(switches.map((name) => [name, true])) };
-  const ended = await codex.play([codex.plainCommand("touch ../retried")], { approvalPolicy });
+  let ended;
+  // Codex takes a failure for its sandbox's only if it comes at once, which on a busy machine it may not.
+  do {
+    ended = await codex.play([codex.plainCommand("touch ../retried")], { approvalPolicy });
+    await expect.poll(() => codex.prompts().length > 0 || codex.isIdle(), { timeout: 40_000 }).toBe(true);
+  } while (codex.isIdle());
   const { id, reason } = await nextPending(team, { command: "touch ../retried" });
   expect([reason, machine.has("retried")]).toEqual([expect.stringMatching(/retry/i), false]);
   await team.decide(id, "allow");

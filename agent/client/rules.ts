@@ -7,6 +7,7 @@ export interface TeamRules {
   tag: string;
   /** The name that a layer limited to certain machines is compared with. */
   machine?: string;
+  hasHooks?: boolean;
   layers: Layer[];
 }
 

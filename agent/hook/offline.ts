@@ -19,14 +19,14 @@ function cachedRuling(agentName: string, call: Submission, moment: Moment) {
   const cached = new RuleCache(agentName, call.session.repository).read();
   if (!cached) return undefined;
   const rules = compileRules(cached.layers, cached.machine);
-  return { rules, ruling: evaluate(rules, call, parseAction(call), moment) };
+  return { rules, hasHooks: cached.hasHooks, ruling: evaluate(rules, call, parseAction(call), moment) };
 }
 
-/** Whether the rules, which the gate has just refreshed, leave a prompt to whoever answers it first. */
+/** Whether the rules, which the gate has just refreshed, leave a prompt to whoever answers it first. Hooks must be heard. */
 export function isOpenToAnyone(agentName: string, call: Submission): boolean {
   // A newer server's rule may not compile here. The hook then holds the call itself.
   const cached = attempt(() => cachedRuling(agentName, call, "asking"));
-  return cached?.ruling.asking === "open" && cached.rules.settings.mode !== "dontAsk";
+  return cached?.ruling.asking === "open" && !cached.hasHooks && cached.rules.settings.mode !== "dontAsk";
 }
 
 /** With the server away the cached rules can deny or demand a prompt. They never allow. */

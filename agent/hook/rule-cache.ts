@@ -40,8 +40,8 @@ export class RuleCache {
 
   read(): Omit<TeamRules, "tag"> | undefined {
     const shared = readJson<TeamRules>(this.sharedPath);
-    const own = readJson<TeamRules>(this.ownPath)?.layers ?? [];
-    return shared && { machine: shared.machine, layers: [...shared.layers, ...own] };
+    const { hasHooks, layers: own = [] } = readJson<TeamRules>(this.ownPath) ?? {};
+    return shared && { machine: shared.machine, hasHooks, layers: [...shared.layers, ...own] };
   }
 
   /** The next call that reaches the server fetches the rules again. */
@@ -53,6 +53,6 @@ export class RuleCache {
     const rules = await fetchRules(client, this.repository);
     const isOwn = (layer: Layer) => layer.kind === "repository";
     writeJson(this.sharedPath, { ...rules, layers: rules.layers.filter((layer) => !isOwn(layer)) });
-    writeJson(this.ownPath, { tag: rules.tag, layers: rules.layers.filter(isOwn) });
+    writeJson(this.ownPath, { ...rules, layers: rules.layers.filter(isOwn) });
   }
 }

@@ -26,15 +26,18 @@ export async function startCodexServer(machine: Machine, args: string[] = []) {
   machine.onRemoval(() => client.close());
   const { thread } = await client.call<{ thread: { id: string } }>("thread/start", { cwd: machine.project });
   const turnEnds = () => heard.filter(({ method }) => method === "turn/completed");
+  let turns = 0;
 
   return {
     client,
+    isIdle: () => turnEnds().length === turns,
     /** The prompts that a terminal would have shown. */
     prompts: () => heard.filter(({ id }) => id !== undefined),
     kill: () => process.kill(-(running.child.pid as number), "SIGKILL"),
     /** Gives a way to wait for the turn's end, and learn how it ended. */
     async startTurn(settings: object = {}) {
       const before = turnEnds().length;
+      turns++;
       const input = [{ type: "text", text: "go" }];
       await client.call("turn/start", { threadId: thread.id, input, ...settings });
       return async () => {

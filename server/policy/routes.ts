@@ -3,6 +3,7 @@ import { Policy } from "@/core/policy/schema";
 import { ORGANISATION } from "@/core/policy/scope";
 import { Problem } from "@/core/problem";
 import { JsonObject, RepositoryName } from "@/core/wire/text";
+import { hostHooks } from "@/server/hooks/host-hooks";
 import { route } from "@/server/http/route";
 import { offload } from "@/server/offload/offload";
 import { loadPolicy } from "./load";
@@ -22,6 +23,8 @@ const AgentRules = z.object({
   tag: z.string(),
   /** What a layer's `machines` list is compared with. */
   machine: z.string(),
+  /** Whether a hook may deny what the rules leave open. */
+  hasHooks: z.boolean(),
   layers: z.array(z.object({ kind: z.string(), version: z.number(), policy: Policy })),
 });
 
@@ -63,14 +66,15 @@ export const policyRoutes = [
     response: AgentRules,
     async handle({ service, principal, query }) {
       await service.log.catchUp();
-      const { tag, layers } = await rulesFor(service, principal, query.repository);
+      const { tag, layers, rules } = await rulesFor(service, principal, query.repository);
       await service.database.prisma.machine.update({ where: { id: principal.id }, data: { rulesTag: tag } });
       // A hook's address and the guardian's instructions are not an agent's to read.
       const shared = layers.map(({ policy: { hooks, guardian, ...policy }, ...layer }) => ({
         ...layer,
         policy,
       }));
-      return { tag, machine: principal.name, layers: shared };
+      const hasHooks = rules.settings.hooks.length + hostHooks(service).length > 0;
+      return { tag, machine: principal.name, hasHooks, layers: shared };
     },
   }),
 ];

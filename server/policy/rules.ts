@@ -8,6 +8,7 @@ import type { Scope } from "@/core/wire/policy";
 import { epochCache } from "@/server/audit/epoch-cache";
 import type { Transaction } from "@/server/database/client";
 import type { PolicyVersion } from "@/server/database/generated/client";
+import { hostHooks } from "@/server/hooks/host-hooks";
 import { perService, type Service } from "@/server/service";
 import { loadPolicy } from "./load";
 
@@ -73,7 +74,10 @@ const inForce = perService((service) => {
     const layers = await Promise.all(versions.map(layerAt));
 
     const listed = layers.map(({ policy }) => policy.machines?.includes(machine));
-    const tag = hash("sha256", JSON.stringify([names, listed]), "hex").slice(0, 16);
+    const tag = hash("sha256", JSON.stringify([names, listed, hostHooks(service).length > 0]), "hex").slice(
+      0,
+      16,
+    );
     const organisationVersion = known.get(keyOf(ORGANISATION))?.version ?? 0;
     const place = JSON.stringify([versions.map(keyOf), listed]);
     const last = compiled.get(place);
