@@ -27,8 +27,9 @@ export function EraseButton({ requestId }: { requestId: string }) {
       <Dialog open={open} onClose={() => setOpen(false)} title="Erase this request's content?">
         <form method="post" onSubmit={onSubmit} className="space-y-4">
           <p>
-            Its input and messages go for good, also from search and the session's timeline. Who decided what
-            stays, and the log still verifies. Earlier exports and backups keep their copies.
+            Its input and messages go for good, also from search and the session's timeline, and so do the
+            user's prompts in that session. Who decided what stays, and the log still verifies. Earlier
+            exports and backups keep their copies.
           </p>
           <Field label="Reason" hint="This goes into the log and cannot be erased, so leave the secret out.">
             <Input name="reason" required maxLength={1000} autoComplete="off" />

@@ -1,5 +1,5 @@
 /** Lower case, and fit for a column: Postgres takes neither NUL nor a lone surrogate. */
-const folded = (text: string): string => text.toLowerCase().replaceAll("\0", " ").toWellFormed();
+export const folded = (text: string): string => text.toLowerCase().replaceAll("\0", " ").toWellFormed();
 
 function collect(value: unknown, texts: Set<string>): void {
   if (typeof value === "string") texts.add(value);
@@ -15,7 +15,7 @@ function collect(value: unknown, texts: Set<string>): void {
 export function searchText(...values: unknown[]): string {
   const texts = new Set<string>();
   for (const value of values) collect(value, texts);
-  return folded([...texts].join("\n"));
+  return [...texts].join("\n");
 }
 
 export const tag = (filter: string, value: string): string => `${filter}:${folded(value)}`;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { hostSettings } from "@/server/config";
 import { type Feature, type Stop, stopAll } from "@/server/service";
-import { applyRetention } from "./erase/retention";
+import { applyRetention, retentionOf } from "./erase/retention";
 import { exportRoutes } from "./export/routes";
 import { auditRoutes } from "./routes";
 import { sealerOf } from "./seal/sealer";
@@ -15,7 +15,6 @@ const Settings = z.object({
     .string()
     .regex(/^whsec_[A-Za-z0-9+/]{32,}=*$/, "must be whsec_ and then 24 bytes or more in base64")
     .optional(),
-  COUNTERSIGN_RETENTION_DAYS: z.coerce.number().positive().max(36_500).optional(),
 });
 
 /** Starts first and stops last, so that it seals whatever the other features write. */
@@ -31,8 +30,8 @@ export const auditFeature: Feature = {
         sendCheckpoints(service, settings.COUNTERSIGN_CHECKPOINT_URL, settings.COUNTERSIGN_CHECKPOINT_SECRET),
       );
     }
-    if (settings.COUNTERSIGN_RETENTION_DAYS)
-      stops.push(applyRetention(service, settings.COUNTERSIGN_RETENTION_DAYS));
+    const { contentDays } = retentionOf(service.config);
+    if (contentDays) stops.push(applyRetention(service, contentDays));
     return stopAll(stops);
   },
 };

@@ -15,6 +15,7 @@ import type { Moment } from "@/core/wire/submission";
 import { evidenceFor } from "@/server/guardian/evidence";
 import { examine, type Stored } from "@/server/inbox/examine";
 import { faceOf, headingOf } from "@/server/inbox/face";
+import { maskedForSearch } from "@/server/secrets/for-search";
 import { maskedIfNeeded } from "@/server/secrets/mask-json";
 
 const compiled = new LRUCache<string, Rules>({ max: 8 });
@@ -49,6 +50,7 @@ const jobs = {
   ...policyJobs,
   evidenceFor,
   face: faceOf,
+  maskedForSearch,
   maskedIfNeeded,
   heading: (stored: Stored) => headingOf(examine(stored)),
 };

@@ -20,7 +20,8 @@ function replaceSecrets(text: string, secrets: Secret[], treatRest: (text: strin
 }
 
 /** For logs and models: secrets masked, all else as it is. */
-export const maskSecrets = (text: string): string => replaceSecrets(text, findSecrets(text), (rest) => rest);
+export const maskSecrets = (text: string, secrets = findSecrets(text)): string =>
+  replaceSecrets(text, secrets, (rest) => rest);
 
 /** For people, in any channel: secrets masked and hidden characters marked. It keeps its lines. */
 export const showable = (text: string, secrets = findSecrets(text)): string =>

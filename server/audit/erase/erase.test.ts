@@ -3,6 +3,7 @@ import { submission } from "@/server/testing/server";
 import { exportLog } from "../export/export";
 import { sealerOf } from "../seal/sealer";
 import { auditedServerForTest, verifyText } from "../testing/audited-server";
+import { retentionOf } from "./retention";
 
 const erase = (server, id) =>
   server.api(server.admin, "POST", `/audit/requests/${id}/erasure`, { reason: "Leaked" });
@@ -17,6 +18,32 @@ async function tablesHolding(server, text) {
   }
   return holding.sort();
 }
+
+test("erasure takes its session's prompts and the secret's tag, and spares other sessions", async () => {
+  const server = await auditedServerForTest();
+  const secret = "9f8e7d6c5b4a3210";
+  const prompt = (session, text) =>
+    server.api(server.agent, "POST", `/sessions/${session}/events`, { events: [{ type: "prompt", text }] });
+  await prompt("session-1", `Release with DEPLOY_TOKEN=${secret}`);
+  await prompt("session-2", "Release the docs");
+  const id = await server.decided(`DEPLOY_TOKEN=${secret} make release`);
+  await expect
+    .poll(async () => (await server.search({ q: secret })).items, { timeout: 10_000 })
+    .toHaveLength(2);
+
+  await erase(server, id);
+  expect(await tablesHolding(server, secret)).toEqual([]);
+  expect(await tablesHolding(server, "secret:")).toEqual([]);
+  expect((await server.search({ q: "release" })).items).toMatchObject([{ gist: "Release the docs" }]);
+});
+
+test.each([
+  [{}, 30],
+  [{ COUNTERSIGN_RETENTION_DAYS: "7" }, 7],
+  [{ COUNTERSIGN_RETENTION_DAYS: "365" }, 30],
+])("under %j, timelines are kept for %i days", (env, days) => {
+  expect(retentionOf({ env }).timelineDays).toBe(days);
+});
 
 test("erasure leaves no copy, and the request, its receipt and the log still verify", async () => {
   const server = await auditedServerForTest();

@@ -10,9 +10,10 @@ import type { Service } from "@/server/service";
 import { digestOf } from "../export/format";
 import { exclusively } from "../locks";
 import { record } from "../record";
+import { blankRows } from "../search/rows";
 import { parseRequest, type RequestText, withRequests } from "../stored-entries";
 import { evidenceOf } from "../trail";
-import { eraseTimelineCopies } from "./timeline-copies";
+import { erasePrompts, eraseTimelineCopies } from "./timeline-copies";
 
 /** Raises the revision, so that a change which read the text cannot write it back. */
 async function blank(transaction: Transaction, requests: Map<string, RequestText>): Promise<void> {
@@ -48,12 +49,9 @@ export function eraseContent(
       await eraseTimelineCopies(transaction, requests);
       await blank(transaction, requests);
     }
-    await keepingTallies(transaction, ids, () =>
-      transaction.searchRow.updateMany({
-        where: { requestId: { in: ids } },
-        data: { text: "", prompt: null },
-      }),
-    );
+    // Under retention, prompts go by their own age.
+    if (entry.type === "content.erased") await erasePrompts(transaction, ids);
+    await keepingTallies(transaction, ids, () => blankRows(transaction, ids));
     // Their keys are unsalted digests of the action, against which a guess could be tested.
     await transaction.grant.deleteMany({ where: { requestId: { in: ids } } });
 

@@ -1,5 +1,7 @@
+import { z } from "zod";
 import { DAY_MS } from "@/core/durations";
 import { SERVER } from "@/core/wire/audit-entry";
+import { type Config, hostSettings } from "@/server/config";
 import { repeat } from "@/server/repeat";
 import type { Service, Stop } from "@/server/service";
 import { indexProgress } from "../search/rows";
@@ -9,6 +11,21 @@ const INTERVAL_MS = 10 * 60 * 1000;
 const BATCH_SIZE = 200;
 /** Each batch reads whatever the index has not reached, so it waits for the index. */
 const MAX_BACKLOG = 20_000;
+
+const Days = z.coerce.number().positive().max(36_500);
+const Settings = z.object({
+  COUNTERSIGN_RETENTION_DAYS: Days.optional(),
+  COUNTERSIGN_TIMELINE_DAYS: Days.default(30),
+});
+
+/** Timelines hold prompts and commands too, so they never outlast the content of requests. */
+export function retentionOf(config: Config): { contentDays?: number; timelineDays: number } {
+  const { COUNTERSIGN_RETENTION_DAYS: contentDays, COUNTERSIGN_TIMELINE_DAYS: days } = hostSettings(
+    config,
+    Settings,
+  );
+  return { contentDays, timelineDays: Math.min(days, contentDays ?? days) };
+}
 
 /** Erases the content of requests that ended more than so many days ago. */
 export function applyRetention({ database }: Service, days: number): Stop {

@@ -27,3 +27,15 @@ export async function eraseTimelineCopies(
     )
     DELETE FROM search_rows WHERE kind = 'event' AND sequence IN (SELECT id FROM gone)`;
 }
+
+/** What an agent repeats, its user has often typed. So this removes every prompt of these requests' sessions. */
+export async function erasePrompts(transaction: Transaction, requestIds: string[]): Promise<void> {
+  await transaction.$executeRaw`
+    WITH gone AS (
+      DELETE FROM session_events e USING requests r
+      WHERE r.id = ANY(${requestIds}::uuid[])
+        AND (e.machine_id, e.session_id, e.type) = (r.machine_id, r.session_id, 'prompt')
+      RETURNING e.id
+    )
+    DELETE FROM search_rows WHERE kind = 'event' AND sequence IN (SELECT id FROM gone)`;
+}

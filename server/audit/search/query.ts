@@ -5,6 +5,7 @@ import type { AuditFilters, HitKind } from "@/core/wire/audit";
 import type { Person } from "@/core/wire/principal";
 import type { Database } from "@/server/database/client";
 import { queryWithin } from "@/server/database/query-within";
+import { maskedForSearch, secretTag } from "@/server/secrets/for-search";
 import { isUuid } from "../stored-entries";
 
 const STRETCH_ROWS = 10_000;
@@ -32,6 +33,19 @@ export interface Search extends AuditFilters {
 const lastMomentOf = (dayOrTime: string) =>
   new Date(Date.parse(dayOrTime) + (dayOrTime.includes("T") ? 0 : DAY_MS - 1));
 
+/** The text itself, a whole secret, text around whole secrets, or a request's id. */
+function matching(q: string, bind: (value: unknown) => string): string {
+  const id = q.toLowerCase();
+  return [
+    `text LIKE ${bind(containing(q))}`,
+    `tags @> ${bind([secretTag(q)])}`,
+    ...maskedForSearch([q])
+      .filter(({ tags }) => tags.length > 0)
+      .map(({ text, tags }) => `text LIKE ${bind(containing(text))} AND tags @> ${bind(tags)}`),
+    ...(isUuid(id) ? [`request_id = ${bind(id)}`] : []),
+  ].join(" OR ");
+}
+
 /** SQL for the stretch of time, and for the rest. What the person typed travels only in `values`. */
 function conditionsOf(person: Person, { q, from, to, waited, prompt, cursor, limit: _, ...filters }: Search) {
   const values: unknown[] = [];
@@ -40,7 +54,6 @@ function conditionsOf(person: Person, { q, from, to, waited, prompt, cursor, lim
   const [time, sequence, kind] = cursor?.split("_") ?? [];
   const tags = tagsOf(filters);
   const teams = visibleTeams(person)?.map((id) => tag("team", id));
-  const id = q?.toLowerCase();
   return {
     period: all(
       from && `at >= ${bind(new Date(from))}`,
@@ -53,7 +66,7 @@ function conditionsOf(person: Person, { q, from, to, waited, prompt, cursor, lim
       teams && `tags && ${bind(teams)}`,
       waited !== undefined && `wait_ms >= ${bind(waited)}`,
       prompt && `prompt = ${bind(prompt)}`,
-      q && `(text LIKE ${bind(containing(q))} ${isUuid(id) ? `OR request_id = ${bind(id)}` : ""})`,
+      q && `(${matching(q, bind)})`,
     ),
     values,
   };

@@ -1,5 +1,6 @@
 import type { HitKind } from "@/core/wire/audit";
 import type { Database, Transaction } from "@/server/database/client";
+import { offload } from "@/server/offload/offload";
 
 /** A row of the search index. */
 export interface IndexRow {
@@ -9,6 +10,7 @@ export interface IndexRow {
   requestId?: string;
   positions?: number[];
   tags: string[];
+  /** As it was written. It is stored with its secrets masked. */
   text: string;
   waitMs?: number;
   prompt?: string;
@@ -19,15 +21,32 @@ export type Source = "log" | "timeline";
 /** A request that is indexed already keeps its place, and gains the new positions. */
 export async function saveRows(transaction: Transaction, rows: IndexRow[]): Promise<void> {
   if (rows.length === 0) return;
+  const masked = await offload(
+    "maskedForSearch",
+    rows.map(({ text }) => text),
+  );
+  const stored = masked.map(({ text, tags }, index) => ({
+    ...rows[index],
+    text,
+    tags: rows[index]?.tags.concat(tags),
+  }));
   await transaction.$executeRaw`
     INSERT INTO search_rows AS known (at, sequence, kind, request_id, positions, tags, text, wait_ms, prompt)
     SELECT at, sequence, kind, "requestId", positions, tags, text, "waitMs", prompt
-    FROM json_to_recordset(${JSON.stringify(rows)}::json)
+    FROM json_to_recordset(${JSON.stringify(stored)}::json)
       AS fresh (at timestamptz, sequence bigint, kind text, "requestId" uuid, positions bigint[], tags text[], text text,
         "waitMs" bigint, prompt text)
     ON CONFLICT (request_id) WHERE request_id IS NOT NULL DO UPDATE
       SET positions = known.positions || excluded.positions, tags = excluded.tags, text = excluded.text,
         wait_ms = excluded.wait_ms, prompt = excluded.prompt`;
+}
+
+/** Leaves these requests' rows with nothing that was made from their text. */
+export async function blankRows(transaction: Transaction, requestIds: string[]): Promise<void> {
+  await transaction.$executeRaw`
+    UPDATE search_rows
+    SET text = '', prompt = NULL, tags = ARRAY(SELECT tag FROM unnest(tags) AS tag WHERE tag NOT LIKE 'secret:%')
+    WHERE request_id = ANY(${requestIds}::uuid[])`;
 }
 
 export async function cursorOf(transaction: Transaction, source: Source): Promise<number> {

@@ -66,6 +66,13 @@ test("masks secrets and marks hidden characters", async () => {
   expect(await gists({ q: "gh auth" })).toEqual(["gh auth ghp_⟦secret⟧ ⟦U+202E⟧"]);
 });
 
+test("a secret is found whole, alone or in its command, and never by a piece", async () => {
+  for (const q of [TOKEN, TOKEN.toLowerCase(), `auth ${TOKEN}`])
+    expect(await gists({ q }), q).toHaveLength(1);
+  for (const q of [TOKEN.slice(0, 5), TOKEN.slice(0, -1), TOKEN.slice(8, 20), `auth ${TOKEN.slice(0, -1)}7`])
+    expect(await gists({ q }), q).toEqual([]);
+});
+
 test("pages hold everything once, newest first", async () => {
   const { items } = await server.search();
   const paged = [];
