@@ -1,20 +1,24 @@
 import { resolve } from "node:path";
 import { withServerStopped } from "@/server/backup/host-database";
-import { dumpOf, restore } from "@/server/backup/restore";
+import { dumpOf, type RestoreOptions, restore } from "@/server/backup/restore";
 import { announceKey, dataDirOf, type HostOptions } from "./audit-keys";
 
-export async function restoreBackup(
-  folder: string,
-  options: HostOptions & { replace?: boolean },
-): Promise<void> {
+const OUTCOMES = {
+  limited: "Restored. Whatever was revoked, removed or erased after the backup stays so.",
+  kept: "Restored with the backup's access. Tokens and people that were revoked since then work again.",
+  revoked: `Restored, with every token, password, passkey, session and notification channel revoked:
+there was no readable database here to say which of them had been revoked since the backup.
+Start the server, run \`countersign admin recover\`, remove anyone who has left, and connect the machines again.
+If you know that nothing was revoked since, restore again with --replace --keep-access.`,
+};
+
+export async function restoreBackup(folder: string, options: HostOptions & RestoreOptions): Promise<void> {
   const [dataDir, backup] = [dataDirOf(options), resolve(folder)];
   // A mistyped folder should not leave a new data directory behind.
   dumpOf(backup);
-  const key = await withServerStopped(dataDir, (database) =>
-    restore(database, dataDir, backup, options.replace ?? false),
+  const { key, access } = await withServerStopped(dataDir, (database) =>
+    restore(database, dataDir, backup, options),
   );
-  console.log(
-    "Restored. Tokens and people that were revoked after the backup work again: revoke them once more.",
-  );
+  console.log(OUTCOMES[access]);
   announceKey(dataDir, key);
 }

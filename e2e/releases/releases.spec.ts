@@ -67,7 +67,9 @@ for (const release of readdirSync(fixtures)) {
   test(`${release}'s backup restores`, ({ machine }) =>
     expectWhole(machine, async (dataDir) => {
       machine.env.COUNTERSIGN_POSTGRES_BIN = process.env.COUNTERSIGN_POSTGRES_BIN;
-      expect(await machine.countersign("restore", folder, "--data-dir", dataDir)).toMatchObject({ code: 0 });
+      expect(
+        await machine.countersign("restore", folder, "--keep-access", "--data-dir", dataDir),
+      ).toMatchObject({ code: 0 });
     }));
 
   test(`${release}'s policy and audit export are read whole`, async ({ machine }) => {

@@ -126,14 +126,11 @@ export async function lockOut(transaction: Transaction, actor: Actor, personId: 
 }
 
 /** Their machines are retired too, since those hold tokens. Gives the ids of the machines. */
-export async function removePerson(
+export async function retirePerson(
   transaction: Transaction,
   actor: Actor,
-  personId: string,
+  { id, name, email }: PersonRow,
 ): Promise<string[]> {
-  const person = await findPerson(transaction, personId);
-  const { id, name, email, role } = person;
-  if (role === "admin") await stepDown(transaction, actor, person);
   if (email) await revokeInvitations(transaction, actor, { email });
   await lockOut(transaction, actor, id);
   const machines = await transaction.machine.findMany({ where: { ownerId: id, ...ACTIVE } });
@@ -141,4 +138,15 @@ export async function removePerson(
   await transaction.person.update({ where: { id }, data: { retiredAt: new Date() } });
   await recordAccessChange(transaction, { type: "person.removed", actor, data: { personId: id, name } });
   return machines.map((machine) => machine.id);
+}
+
+/** Retires anyone but the last admin. */
+export async function removePerson(
+  transaction: Transaction,
+  actor: Actor,
+  personId: string,
+): Promise<string[]> {
+  const person = await findPerson(transaction, personId);
+  if (person.role === "admin") await stepDown(transaction, actor, person);
+  return retirePerson(transaction, actor, person);
 }

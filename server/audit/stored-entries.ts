@@ -42,6 +42,12 @@ export async function entriesNaming(
 export const requestsOf = (entry: AuditEntry): string[] =>
   (erasureOf(entry)?.requests ?? [entry.requestId]).filter(isUuid);
 
+/** The requests whose content an admin has erased. This reads the whole log. */
+export async function erasedOnRequest(database: Database): Promise<string[]> {
+  const entries = await readEntries(database, "body LIKE $1", ['%"type":"content.erased"%']);
+  return entries.flatMap(({ entry }) => (entry?.type === "content.erased" ? requestsOf(entry) : []));
+}
+
 /** A request's row, with its texts as they were digested. */
 export interface StoredRequest {
   id: string;

@@ -1,17 +1,24 @@
 import { existsSync } from "node:fs";
 import { mkdtemp, open, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { HOST } from "@/core/wire/audit-entry";
+import { eraseContent } from "@/server/audit/erase/erase";
 import { Keyring } from "@/server/audit/seal/keyring";
 import { restartLog } from "@/server/audit/seal/keys";
+import { erasedOnRequest } from "@/server/audit/stored-entries";
 import type { PublicKey } from "@/server/audit/tree/note";
 import type { Database } from "@/server/database/client";
 import { withConnection } from "@/server/database/connection";
 import { migrate } from "@/server/database/migrate";
+import { type Access, limitAccessTo, NO_ACCESS, readAccess } from "./access";
 import { DUMP_NAME } from "./backup";
 import { runPostgresTool } from "./postgres-tools";
 
 const EMPTY_THE_SCHEMA =
   "SET client_min_messages = warning; DROP SCHEMA public CASCADE; CREATE SCHEMA public";
+/** Exists from the moment that a backup is loaded until its access has been limited. */
+const UNFINISHED = "public.unfinished_restore";
+const LIMITING_MS = 10 * 60 * 1000;
 
 export function dumpOf(backup: string): string {
   const dump = join(backup, DUMP_NAME);
@@ -63,12 +70,41 @@ async function load(dump: string, url: string, dataDir: string): Promise<void> {
     await runPostgresTool(
       dataDir,
       "psql",
-      [...options, `--command=${EMPTY_THE_SCHEMA}`, `--file=${script}`],
+      [
+        ...options,
+        `--command=${EMPTY_THE_SCHEMA}`,
+        `--file=${script}`,
+        `--command=CREATE TABLE IF NOT EXISTS ${UNFINISHED} ()`,
+      ],
       url,
     );
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
+}
+
+/** What has been taken away since the backup, as far as the database that it replaces can tell. */
+async function readLatest(database: Database): Promise<{ access: Access; erased: string[] }> {
+  const unknown = { access: NO_ACCESS, erased: [] };
+  try {
+    const { rows } = await database.pool.query("SELECT to_regclass($1) AS unfinished", [UNFINISHED]);
+    if (rows[0].unfinished) return unknown;
+    return { access: await readAccess(database.prisma), erased: await erasedOnRequest(database) };
+  } catch {
+    // It is empty, damaged, or of a release with other tables.
+    return unknown;
+  }
+}
+
+export interface RestoreOptions {
+  replace?: boolean;
+  keepAccess?: boolean;
+}
+
+export interface Restored {
+  key: PublicKey;
+  /** Whether access is now that of the backup, what the replaced database also had, or none. */
+  access: "kept" | "limited" | "revoked";
 }
 
 /**
@@ -79,16 +115,31 @@ export async function restore(
   database: Database,
   dataDir: string,
   backup: string,
-  replace: boolean,
-): Promise<PublicKey> {
+  { replace = false, keepAccess }: RestoreOptions,
+): Promise<Restored> {
+  const { prisma, url } = database;
   const dump = dumpOf(backup);
-  await refuseIfInUse(database.url, replace);
-  await load(dump, database.url, dataDir);
-  await migrate(database.url);
-  const data = { backupWrittenAt: (await stat(dump)).mtime };
-  return restartLog(database, new Keyring(dataDir), {
+  await refuseIfInUse(url, replace);
+  const latest = await readLatest(database);
+  await load(dump, url, dataDir);
+  await migrate(url);
+
+  const isKnown = await prisma.team.count({ where: { id: { in: latest.access.teamIds } } });
+  const access = keepAccess ? "kept" : isKnown ? "limited" : "revoked";
+  await prisma.$transaction(
+    async (transaction) => {
+      if (!keepAccess) await limitAccessTo(transaction, latest.access);
+      await transaction.$executeRawUnsafe(`DROP TABLE ${UNFINISHED}`);
+    },
+    { timeout: LIMITING_MS },
+  );
+  const reason = "Erased after the backup was made";
+  await eraseContent(database, latest.erased, { type: "content.erased", actor: HOST, data: { reason } });
+
+  const key = await restartLog(database, new Keyring(dataDir), {
     cause: "restored",
     formerKeyring: new Keyring(backup),
-    data,
+    data: { backupWrittenAt: (await stat(dump)).mtime, access },
   });
+  return { key, access };
 }
