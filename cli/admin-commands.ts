@@ -1,4 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { dataDirOption } from "./arguments";
+import { examples } from "./program";
 
 const PEOPLE_ROLES = ["reviewer", "auditor", "admin"];
 const MAX_TOKEN_DAYS = 3650;
@@ -17,14 +19,14 @@ export function registerAdminCommands(program: Command): void {
   const admin = program
     .command("admin")
     .description("manage people and machines from the server's host, while it runs")
-    .addHelpText("after", "\nExample:\n  countersign admin token --role agent --name build-runner");
+    .addHelpText("after", examples("admin token --role agent --name build-runner"));
 
   const hostCommand = (name: string, description: string, example: string) =>
     admin
       .command(name)
       .description(description)
-      .option("--data-dir <dir>", "the running server's data directory")
-      .addHelpText("after", `\nExample:\n  countersign admin ${name} ${example}`);
+      .addOption(dataDirOption())
+      .addHelpText("after", examples(`admin ${name} ${example}`));
 
   hostCommand(
     "token",

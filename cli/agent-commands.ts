@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseSeconds } from "./arguments";
 import { registerExecCommand } from "./exec-command";
-import { withExitCodes } from "./program";
+import { examples, withExitCodes } from "./program";
 import { registerWrappingCommands } from "./wrapping-commands";
 
 const AGENTS = "claude, codex or acp";
@@ -35,7 +35,7 @@ export function registerAgentCommands(program: Command): void {
       // Codex refuses a list without read-only.
       (text) => listOf(["read-only", "workspace-write", "danger-full-access"])(`read-only,${text}`),
     )
-    .addHelpText("after", "\nExample:\n  countersign connect claude --url https://countersign.example.com")
+    .addHelpText("after", examples("connect claude --url https://countersign.example.com"))
     .action(async (agents, options) => (await import("./commands/connect")).connect(agents, options));
 
   program
@@ -43,14 +43,14 @@ export function registerAgentCommands(program: Command): void {
     .description("remove the hooks and the token, and put the agent's settings back")
     .argument("[agents...]", `${AGENTS} (default: each one that is connected)`)
     .option("--managed", "as root: remove the managed settings too")
-    .addHelpText("after", "\nExample:\n  countersign disconnect codex")
+    .addHelpText("after", examples("disconnect codex"))
     .action(async (agents, options) => (await import("./commands/disconnect")).disconnect(agents, options));
 
   withExitCodes(program.command("doctor"), "0 no link is broken, 1 one is")
     .description("prove that a call from this folder reaches the server, or name the broken link")
     .argument("[agents...]", `${AGENTS} (default: each one that is connected)`)
     .option("--json", "print the findings as JSON")
-    .addHelpText("after", "\nExample:\n  countersign doctor claude")
+    .addHelpText("after", examples("doctor claude"))
     .action(async (agents, options) => (await import("./commands/doctor")).doctor(agents, options));
 
   withExitCodes(program.command("ask"), ASK_EXIT_CODES)

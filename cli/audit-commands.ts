@@ -1,15 +1,12 @@
 import { type Command, Option } from "commander";
-import { withExitCodes } from "./program";
-
-const example = (line: string) => `\nExample:\n  countersign ${line}`;
-
-const dataDirOption = () => new Option("--data-dir <dir>", "the server's data directory");
+import { dataDirOption } from "./arguments";
+import { examples, withExitCodes } from "./program";
 
 export function registerAuditCommands(program: Command): void {
   const audit = program
     .command("audit")
     .description("export and verify the audit log, and manage its key")
-    .addHelpText("after", example("audit verify audit.jsonl --key audit.pub"));
+    .addHelpText("after", examples("audit verify audit.jsonl --key audit.pub"));
 
   withExitCodes(audit.command("verify"), "0 intact, 1 not intact or not readable")
     .description("check an export or a receipt, with no server; exits 0 only if it is intact")
@@ -17,7 +14,7 @@ export function registerAuditCommands(program: Command): void {
     .requiredOption("--key <file>", "the log's public key")
     .option("--since <file>", "an earlier checkpoint or export: also prove that the log has only grown")
     .option("--json", "print the result as JSON")
-    .addHelpText("after", example("audit verify audit.jsonl --key audit.pub --since last-month.jsonl"))
+    .addHelpText("after", examples("audit verify audit.jsonl --key audit.pub --since last-month.jsonl"))
     .action(async (file, options) => (await import("./commands/audit-verify")).verifyFile(file, options));
 
   audit
@@ -28,14 +25,14 @@ export function registerAuditCommands(program: Command): void {
     .addOption(
       new Option("--token <token>", "an auditor's or admin's").env("COUNTERSIGN_TOKEN").makeOptionMandatory(),
     )
-    .addHelpText("after", example("audit export audit.jsonl --url https://countersign.example.com"))
+    .addHelpText("after", examples("audit export audit.jsonl --url https://countersign.example.com"))
     .action(async (file, options) => (await import("./commands/audit-export")).downloadLog(file, options));
 
   audit
     .command("rotate-key")
     .description("on the server's host: replace the key that signs checkpoints")
     .addOption(dataDirOption())
-    .addHelpText("after", example("audit rotate-key"))
+    .addHelpText("after", examples("audit rotate-key"))
     .action(async (options) => (await import("./commands/audit-keys")).rotate(options));
 
   audit
@@ -43,7 +40,7 @@ export function registerAuditCommands(program: Command): void {
     .description("on the server's host: seal the database as it stands, after a rollback or a lost key")
     .requiredOption("--reason <text>", "what happened, for the log")
     .addOption(dataDirOption())
-    .addHelpText("after", example('audit resume --reason "Point-in-time recovery to 09:00"'))
+    .addHelpText("after", examples('audit resume --reason "Point-in-time recovery to 09:00"'))
     .action(async (options) => (await import("./commands/audit-keys")).resume(options));
 
   program
@@ -51,7 +48,7 @@ export function registerAuditCommands(program: Command): void {
     .description("copy the database and the audit key to a new folder; the server may keep running")
     .argument("<folder>", "the folder to make")
     .addOption(dataDirOption())
-    .addHelpText("after", example("backup /backups/countersign-monday"))
+    .addHelpText("after", examples("backup /backups/countersign-monday"))
     .action(async (folder, options) => (await import("./commands/backup")).makeBackup(folder, options));
 
   program
@@ -59,7 +56,8 @@ export function registerAuditCommands(program: Command): void {
     .description("load a backup, with every server stopped")
     .argument("<folder>", "a folder that `countersign backup` made")
     .option("--replace", "discard what the database holds now")
+    .option("--keep-access", "let the backup's tokens and people work, even those that were revoked since")
     .addOption(dataDirOption())
-    .addHelpText("after", example("restore /backups/countersign-monday"))
+    .addHelpText("after", examples("restore /backups/countersign-monday"))
     .action(async (folder, options) => (await import("./commands/restore")).restoreBackup(folder, options));
 }

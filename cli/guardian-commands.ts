@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { examples } from "./program";
 
 function positive(text: string): number {
   if (Number(text) > 0 && Number.isFinite(Number(text))) return Number(text);
@@ -6,7 +7,7 @@ function positive(text: string): number {
 }
 
 export function registerGuardianCommands(program: Command): void {
-  const example = "\nExample:\n  countersign guardian eval --history 500 --input-price 3 --output-price 15";
+  const example = examples("guardian eval --history 500 --input-price 3 --output-price 15");
   program
     .command("guardian")
     .description("measure the guardian's model")

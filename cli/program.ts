@@ -14,6 +14,10 @@ export function withExitCodes(command: Command, meanings: string): Command {
   return command;
 }
 
+/** Help text for `addHelpText`. Each line is what follows `countersign`. */
+export const examples = (...lines: string[]): string =>
+  [`\nExample${lines.length > 1 ? "s" : ""}:`, ...lines].join("\n  countersign ");
+
 const exitCodeHelp = (command: Command) =>
   command.commands.length > 0
     ? ""

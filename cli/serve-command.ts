@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { examples } from "./program";
 
 const HIGHEST_PORT = 65_535;
 
@@ -29,7 +30,7 @@ export function registerServeCommand(program: Command): void {
       ),
     )
     .addOption(new Option("--tls-key <file>", "the certificate's private key").env("COUNTERSIGN_TLS_KEY"))
-    .addHelpText("after", "\nExample:\n  countersign serve --public-url https://countersign.example.com")
+    .addHelpText("after", examples("serve --public-url https://countersign.example.com"))
     .action(async (options) => (await import("./commands/serve")).runServer(options));
 
   program
@@ -38,7 +39,7 @@ export function registerServeCommand(program: Command): void {
     .addOption(portOption(0))
     .addOption(hostOption())
     .addOption(publicUrlOption())
-    .addHelpText("after", "\nExample:\n  countersign demo")
+    .addHelpText("after", examples("demo"))
     .action(async (options) => (await import("./commands/demo")).runDemo(options));
 }
 

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { examples } from "./program";
 
 /** Apart from the other `policy` commands, since the agent bundle has only this one. */
 export function registerSuggestCommand(policy: Command): void {
@@ -8,6 +9,6 @@ export function registerSuggestCommand(policy: Command): void {
       "suggest rules from this machine's Claude Code and Codex transcripts; sends nothing anywhere",
     )
     .option("--policy <file>", "leave out what this policy already settles")
-    .addHelpText("after", "\nExample:\n  countersign policy suggest > suggested.yaml")
+    .addHelpText("after", examples("policy suggest > suggested.yaml"))
     .action(async (options) => (await import("./commands/policy-suggest")).suggest(options));
 }

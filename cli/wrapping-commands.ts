@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { parseSeconds } from "./arguments";
-import { withExitCodes } from "./program";
+import { examples, withExitCodes } from "./program";
 
 const CI_DEADLINE_SECONDS = 600;
 
@@ -20,7 +20,7 @@ export function registerWrappingCommands(program: Command): void {
     .description("stand between an editor and an Agent Client Protocol agent")
     .usage("-- <command...>")
     .argument("<command...>", "what starts the agent")
-    .addHelpText("after", "\nExamples:\n  countersign acp -- opencode acp\n  countersign acp -- gemini --acp")
+    .addHelpText("after", examples("acp -- opencode acp", "acp -- gemini --acp"))
     .action(async (command) => (await import("./commands/acp")).acp(command));
   program
     .command("acp-withdraw <ids...>", { hidden: true })
