@@ -3,12 +3,12 @@ import { forbidden, notFound, redirect } from "next/navigation";
 import { cache } from "react";
 import { can, type Permission } from "@/core/access";
 import type { ProblemDocument } from "@/core/problem";
+import { signInPath } from "@/core/return-path";
 import type { Person } from "@/core/wire/principal";
 import { pageHost } from "@/server/accessor";
 
 async function redirectToSignIn(): Promise<never> {
-  const next = (await headers()).get("x-page-path") ?? "/";
-  redirect(next === "/" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next })}`);
+  redirect(signInPath((await headers()).get("x-page-path") ?? "/"));
 }
 
 /** Reads from the API with the visitor's own rights. `path` is below `/api/v1`. */

@@ -1,4 +1,5 @@
 import type { ProblemDocument } from "@/core/problem";
+import { apiHeaders } from "./browser-key";
 
 /** A call that failed. Its message is fit to show. `problem` is absent when the server was not reached. */
 export class ApiError extends Error {
@@ -16,7 +17,7 @@ export async function api<Result = void>(method: Method, path: string, body?: un
   try {
     response = await fetch(`/api/v1${path}`, {
       method,
-      headers: { "content-type": "application/json" },
+      headers: apiHeaders(),
       body: JSON.stringify(body),
     });
     result = response.status === 204 ? undefined : await response.json();

@@ -7,3 +7,7 @@ export function safeReturnPath(wanted: unknown): string {
   // `/.//host` parses to the path `//host`, which a browser would then read as another site.
   return origin === HERE && /^\/(?!\/)/.test(pathname) ? pathname + search + hash : "/";
 }
+
+/** The sign-in page, which then leads back to `next`. */
+export const signInPath = (next: string): string =>
+  next === "/" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next })}`;

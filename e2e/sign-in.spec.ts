@@ -1,3 +1,4 @@
+import { startReceiver } from "@/server/testing/receiver";
 import { addAuthenticator, completeSetup, joinAs, signIn } from "./support/people";
 import { expect, test } from "./support/server";
 
@@ -51,6 +52,9 @@ test("a passkey signs its holder in until it is removed", async ({ page, server 
   await page.goto(`${origin}/settings/account`);
   await press("Use a passkey");
   await page.waitForURL(`${origin}/settings/account`);
+  expect((await page.request.post(`${origin}/api/v1/phone/link`)).status(), "without the browser's key").toBe(
+    401,
+  );
 
   await press("Remove");
   await page.getByRole("dialog").getByRole("button", { name: "Remove" }).click();
@@ -58,6 +62,43 @@ test("a passkey signs its holder in until it is removed", async ({ page, server 
   await press("Sign out");
   await press("Use a passkey");
   await expect(page.getByText("This passkey is not known here")).toBeVisible();
+});
+
+test("the cookie that a server on another port receives cannot approve", async ({ page, server }) => {
+  await completeSetup(page, server);
+  const id = crypto.randomUUID();
+  const call = {
+    id,
+    session: { id: "one", agent: "claude", cwd: "/shop" },
+    tool: "Bash",
+    input: { command: "make" },
+  };
+  await server.api(await server.token("agent", "laptop"), "POST", "/requests", call);
+  const preview = await startReceiver(() => ({}));
+  await page.goto(preview.url);
+  preview.stop();
+
+  const { cookie } = preview.calls[0].headers;
+  expect(cookie).toContain("countersign=");
+  const decision = await fetch(`${server.url}/api/v1/requests/${id}/decision`, {
+    method: "POST",
+    headers: { cookie, "content-type": "application/json" },
+    body: JSON.stringify({ decision: "allow" }),
+  });
+  expect(decision.status).toBe(401);
+
+  await test.step("a browser that has lost its key signs in again", async () => {
+    await page.goto("/history");
+    await page.evaluate(() => localStorage.clear());
+    await page.goto(`/requests/${id}`);
+    await page.waitForURL("/sign-in?*");
+    await signIn(page, "lead@example.com");
+    await page
+      .getByRole("button", { name: /^Allow/ })
+      .first()
+      .click();
+    await expect(page.getByText(/Allowed by Team lead/).first()).toBeVisible();
+  });
 });
 
 test("a locked-out admin recovers from the host", async ({ page, server }) => {

@@ -1,3 +1,5 @@
+import { withConnection } from "@/server/database/connection";
+import { databaseUrlOf } from "@/server/database/location";
 import { startIdentityProvider } from "./support/identity-provider";
 import { completeSetup } from "./support/people";
 import { test as base, expect } from "./support/server";
@@ -10,8 +12,22 @@ const test = base.extend({
     provider.stop();
   },
   serverEnv: ({ provider }, use) =>
-    use({ ...provider.env, COUNTERSIGN_OIDC_NAME: "Acme", COUNTERSIGN_OIDC_DOMAINS: "staff.example" }),
+    use({
+      ...provider.env,
+      COUNTERSIGN_OIDC_NAME: "Acme",
+      COUNTERSIGN_OIDC_DOMAINS: "staff.example",
+      COUNTERSIGN_OIDC_RECHECK_SECONDS: "1",
+    }),
 });
+
+async function visitProvider(page, server, account: string) {
+  await page.context().clearCookies();
+  await page.goto("/history");
+  await page.getByRole("button", { name: "Continue with Acme" }).click();
+  await page.getByLabel("Account").fill(account);
+  await page.getByRole("button", { name: "Continue" }).click();
+  await page.waitForURL(`${server.url}/**`);
+}
 
 test("single sign-on admits known and invited people and the host's domain, and nobody else", async ({
   page,
@@ -23,12 +39,7 @@ test("single sign-on admits known and invited people and the host's domain, and 
   const admin = await server.token("admin", "Script");
 
   async function signOn(account: string) {
-    await page.context().clearCookies();
-    await page.goto("/history");
-    await page.getByRole("button", { name: "Continue with Acme" }).click();
-    await page.getByLabel("Account").fill(account);
-    await page.getByRole("button", { name: "Continue" }).click();
-    await page.waitForURL(`${server.url}/**`);
+    await visitProvider(page, server, account);
     const me = await page.request.get("/api/v1/me");
     if (me.ok()) await expect(page).toHaveURL("/history");
     else await expect(page.getByText("Ask an admin for an invitation.")).toBeVisible();
@@ -47,4 +58,44 @@ test("single sign-on admits known and invited people and the host's domain, and 
   expect(await signOn("colleague@staff.example")).toEqual(colleague);
   await server.api(admin, "DELETE", `/people/${colleague.id}`);
   expect(await signOn("colleague@staff.example")).toBeUndefined();
+});
+
+test("someone who is disabled at the provider loses their session and tokens until they are let in again", async ({
+  page,
+  server,
+  provider,
+}) => {
+  provider.serve(`${server.url}/api/v1/auth/callback/oidc`);
+  await visitProvider(page, server, "colleague@staff.example");
+  expect((await page.request.post("/api/v1/phone/link")).status(), "without the browser's key").toBe(401);
+  const token = await server.token("reviewer", "colleague");
+  const statuses = async () => [
+    (await page.request.get("/api/v1/me")).status(),
+    (await server.api(token, "GET", "/me")).status,
+  ];
+  await expect.poll(provider.refreshCount).toBeGreaterThan(1);
+  expect(await statuses()).toEqual([200, 200]);
+
+  provider.disabled.add("colleague@staff.example");
+  await page.waitForURL("/sign-in?next=%2Fhistory");
+  expect(await statuses()).toEqual([401, 401]);
+
+  provider.disabled.clear();
+  await visitProvider(page, server, "colleague@staff.example");
+  expect(await statuses()).toEqual([200, 200]);
+});
+
+test("a sign-on that the provider gives no way to recheck lasts 12 hours", async ({
+  page,
+  server,
+  provider,
+}) => {
+  provider.serve(`${server.url}/api/v1/auth/callback/oidc`, { refreshes: false });
+  await visitProvider(page, server, "colleague@staff.example");
+  const { rows } = await withConnection(await databaseUrlOf(server.dataDir), (client) =>
+    client.query(
+      "SELECT round(extract(epoch FROM expires_at - now()) / 3600)::int AS hours FROM browser_sessions",
+    ),
+  );
+  expect(rows).toEqual([{ hours: 12 }]);
 });

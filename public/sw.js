@@ -36,9 +36,10 @@ self.addEventListener("notificationclick", (event) => {
 async function resubscribe({ oldSubscription, newSubscription }) {
   const subscription =
     newSubscription ?? (await self.registration.pushManager.subscribe(oldSubscription.options));
+  const browserKey = new URL(self.location).searchParams.get("key");
   await fetch("/api/v1/notifications/channels/push", {
     method: "POST",
-    headers: { "content-type": "application/json" },
+    headers: { "content-type": "application/json", "x-countersign-browser-key": browserKey },
     body: JSON.stringify({ ...subscription.toJSON(), label: "Renewed subscription" }),
   });
 }

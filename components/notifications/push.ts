@@ -1,4 +1,5 @@
 import { api } from "@/components/api";
+import { browserKey } from "@/components/browser-key";
 import type { AddedChannel } from "@/core/wire/notifications";
 
 const CHANNEL_KEY = "countersign.push-channel";
@@ -31,7 +32,8 @@ export const ownChannelId = (): string | null =>
 export async function subscribeToPush(): Promise<void> {
   if ((await Notification.requestPermission()) !== "granted")
     throw new Error("Notifications were not allowed.");
-  await navigator.serviceWorker.register("/sw.js");
+  // A service worker cannot read the page's storage.
+  await navigator.serviceWorker.register(`/sw.js?key=${browserKey() ?? ""}`);
   const { pushManager } = await navigator.serviceWorker.ready;
   const { publicKey } = await api<{ publicKey: string }>("GET", "/notifications/push/key");
   // An old subscription may be dead, or made for another key.

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "react";
 import { ApiError } from "@/components/api";
+import { apiHeaders } from "@/components/browser-key";
 import type { Progress, Update } from "@/core/wire/learning";
 
 interface State<Result> {
@@ -11,7 +12,7 @@ interface State<Result> {
 async function follow<Result>(path: string, init: RequestInit, onProgress: (progress: Progress) => void) {
   const response = await fetch(`/api/v1${path}`, {
     method: "POST",
-    headers: { "content-type": "application/json" },
+    headers: apiHeaders(),
     ...init,
   });
   if (!response.ok || !response.body) throw new ApiError(await response.json());

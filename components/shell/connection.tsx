@@ -1,6 +1,7 @@
 import { WifiOff } from "lucide-react";
 import { useEffect, useState } from "react";
 import { ApiError, api } from "@/components/api";
+import { signInPath } from "@/core/return-path";
 import { liveSocket } from "./live";
 
 const GRACE_MS = 1500;
@@ -9,8 +10,8 @@ async function leaveIfSignedOut(): Promise<void> {
   try {
     await api("GET", "/me");
   } catch (error) {
-    // The page itself sends visitors to sign in, and back here afterwards.
-    if (error instanceof ApiError && error.problem?.status === 401) location.reload();
+    if (error instanceof ApiError && error.problem?.status === 401)
+      location.replace(signInPath(location.pathname + location.search));
   }
 }
 

@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent } from "react";
 import { io, type Socket } from "socket.io-client";
+import { browserKey } from "@/components/browser-key";
 import { type EventsForPeople, type EventsFromPeople, PEOPLE_NAMESPACE } from "@/core/card/events";
 
 let shared: Socket<EventsForPeople, EventsFromPeople> | undefined;
@@ -8,6 +9,7 @@ let shared: Socket<EventsForPeople, EventsFromPeople> | undefined;
 export function liveSocket() {
   shared ??= io(PEOPLE_NAMESPACE, {
     autoConnect: false,
+    auth: (send) => send({ browserKey: browserKey() }),
     transports: ["websocket", "polling"],
     tryAllTransports: true,
     reconnectionDelay: 300,

@@ -15,25 +15,36 @@ export async function startIdentityProvider() {
   // Another site than the server's, as a real provider is.
   const issuer = `http://localhost:${http.address().port}`;
 
-  function serve(redirectUri: string) {
+  let refreshCount = 0;
+  const disabled = new Set<string>();
+
+  function serve(redirectUri: string, { refreshes = true } = {}) {
     const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
     const provider = new Provider(issuer, {
-      clients: [{ ...CLIENT, redirect_uris: [redirectUri] }],
+      clients: [
+        { ...CLIENT, redirect_uris: [redirectUri], grant_types: ["authorization_code", "refresh_token"] },
+      ],
       jwks: { keys: [key] },
       cookies: { keys: ["test"] },
       claims: { email: ["email", "email_verified"], profile: ["name"] },
       features: { devInteractions: { enabled: false } },
-      ttl: { AccessToken: 60, Grant: 60, IdToken: 60, Interaction: 120, Session: 60 },
-      findAccount: (_context, id) => ({
-        accountId: id,
-        claims: () => ({
-          sub: id,
-          email: id,
-          email_verified: !id.startsWith("unverified"),
-          name: id.split("@")[0],
-        }),
-      }),
+      ttl: { AccessToken: 60, Grant: 600, IdToken: 60, Interaction: 120, RefreshToken: 600, Session: 600 },
+      issueRefreshToken: () => refreshes,
+      rotateRefreshToken: true,
+      findAccount: (_context, id) =>
+        disabled.has(id)
+          ? undefined
+          : {
+              accountId: id,
+              claims: () => ({
+                sub: id,
+                email: id,
+                email_verified: !id.startsWith("unverified"),
+                name: id.split("@")[0],
+              }),
+            },
     });
+    provider.on("refresh_token.consumed", () => refreshCount++);
     const answer = provider.callback();
     http.on("request", async (request, response) => {
       if (!request.url.startsWith("/interaction/")) return answer(request, response);
@@ -55,6 +66,8 @@ export async function startIdentityProvider() {
       COUNTERSIGN_OIDC_CLIENT_SECRET: CLIENT.client_secret,
     },
     serve,
+    disabled,
+    refreshCount: () => refreshCount,
     stop: () => http.close().closeAllConnections(),
   };
 }

@@ -34,6 +34,7 @@ async function recover(transaction: Transaction, { id, inviterId }: Invitation, 
 export async function acceptLink(
   service: Service,
   { token, password, ...typed }: Acceptance,
+  headers: Headers,
 ): Promise<Response> {
   // Hashing is slow on purpose, so a false link is turned away before it.
   const link = await findByToken(service.database.prisma, token);
@@ -46,5 +47,5 @@ export async function acceptLink(
       : joinByInvitation(transaction, invitation, { name: required("name", typed.name), email }));
     await setPassword(transaction, person.id, hash);
   });
-  return signInWithPassword(service, email, password);
+  return signInWithPassword(service, { email, password }, headers);
 }

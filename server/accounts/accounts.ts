@@ -3,15 +3,15 @@ import type { Person, Principal } from "@/core/wire/principal";
 import { epochCache } from "@/server/audit/epoch-cache";
 import type { Service } from "@/server/service";
 import { Contacts } from "./contacts";
-import { type Credential, notSignedIn } from "./credential";
-import { ACTIVE, machineOf, personOf, WITH_TEAMS } from "./principals";
+import { type CookieCredential, type Credential, notSignedIn } from "./credential";
+import { ADMITTED, machineOf, personOf, suspended, WITH_TEAMS } from "./principals";
 import { digestOf } from "./secrets";
 import { sessionTokenIn } from "./session-cookie";
 
 export interface Accounts {
   /** Who holds this credential. Answers from memory until the epoch is raised. */
   identify(credential: Credential): Promise<Principal>;
-  /** Everyone who has not been removed. */
+  /** Everyone who has not been removed or suspended. */
   people(): Promise<(Person & { groups: string[] })[]>;
   contacts: Contacts;
 }
@@ -22,6 +22,8 @@ const MAX_TOKEN_LENGTH = 200;
 const ADVICE = "Run `countersign connect` again on a machine, or make a new token on your account page.";
 const refuseToken = (fault: string) => new Problem("unauthenticated", `This token ${fault}. ${ADVICE}`);
 const sessionEnded = () => new Problem("unauthenticated", "Your session has ended. Sign in again.");
+const wrongKey = () =>
+  new Problem("unauthenticated", "This session belongs to another browser or address. Sign in again.");
 
 export async function createAccounts({
   config,
@@ -41,22 +43,25 @@ export async function createAccounts({
     const principal = machine ? machineOf(machine) : person && personOf(person);
     const revoked = endedAt !== null && (expiresAt === null || endedAt < expiresAt);
     if (!principal || revoked || (machine ?? person)?.retiredAt) throw refuseToken("has been revoked");
+    if (person && !(await prisma.person.findUnique({ where: { id: person.id, ...ADMITTED } })))
+      throw suspended();
     const validUntil = endedAt ? 0 : (expiresAt?.getTime() ?? Number.POSITIVE_INFINITY);
     return { id, principal, validUntil, notedAt: 0, bundle: row.bundle };
   });
 
   const findSession = epochCache(log, async (token) => {
     const session = await prisma.browserSession.findUnique({
-      where: { token: digestOf(token), person: ACTIVE },
+      where: { token: digestOf(token), person: ADMITTED },
       include: { person: { include: WITH_TEAMS } },
     });
     if (!session) throw sessionEnded();
-    return { principal: personOf(session.person), validUntil: session.expiresAt.getTime() };
+    const { person, expiresAt, keyDigest } = session;
+    return { principal: personOf(person), validUntil: expiresAt.getTime(), keyDigest };
   });
 
   const findPeople = epochCache(log, async () => {
     const rows = await prisma.person.findMany({
-      where: ACTIVE,
+      where: ADMITTED,
       include: WITH_TEAMS,
       orderBy: { name: "asc" },
     });
@@ -76,19 +81,18 @@ export async function createAccounts({
     return known.principal;
   }
 
-  async function identifyCookie(cookie: string): Promise<Principal> {
+  async function identifyCookie({ cookie, browserKey }: CookieCredential): Promise<Principal> {
     const token = sessionTokenIn(config, cookie);
     if (!token) throw notSignedIn();
-    const { principal, validUntil } = await findSession(token);
+    const { principal, validUntil, keyDigest } = await findSession(token);
     if (Date.now() >= validUntil) throw sessionEnded();
+    if (keyDigest && browserKey !== undefined && digestOf(browserKey) !== keyDigest) throw wrongKey();
     return principal;
   }
 
   return {
     identify: (credential) =>
-      "token" in credential
-        ? identifyToken(credential.token, credential.bundle)
-        : identifyCookie(credential.cookie),
+      "token" in credential ? identifyToken(credential.token, credential.bundle) : identifyCookie(credential),
     people: () => findPeople("all"),
     contacts,
   };

@@ -1,3 +1,4 @@
+import { BROWSER_KEY_HEADER } from "@/core/browser-key";
 import { Problem } from "@/core/problem";
 import type { Actor } from "@/core/wire/audit-entry";
 import type { Config } from "@/server/config";
@@ -16,6 +17,12 @@ export function requireBrowser(config: Config, credential: Credential): string {
   const token = "cookie" in credential && sessionTokenIn(config, credential.cookie);
   if (!token) throw new Problem("forbidden", "A token cannot do this. Sign in with a browser.");
   return digestOf(token);
+}
+
+/** For the session that these headers are about to start. */
+export function keyDigestIn(headers: Headers | undefined): string | undefined {
+  const key = headers?.get(BROWSER_KEY_HEADER);
+  return key ? digestOf(key) : undefined;
 }
 
 export async function endSessions(

@@ -13,6 +13,7 @@ import { signInRoutes } from "./routes/sign-in";
 import { teamRoutes } from "./routes/teams";
 import { tokenRoutes } from "./routes/tokens";
 import { newSecret } from "./secrets";
+import { recheckSignOns } from "./sign-in/recheck";
 import { providerOf } from "./sign-in/single-sign-on";
 import { discardStaleRows, endExpiredCredentials } from "./upkeep";
 
@@ -43,7 +44,7 @@ export const accountsFeature: Feature = {
 
   async start(service) {
     // Both throw on a faulty host setting, which is better heard of now than at someone's sign-in.
-    providerOf(service.config);
+    const provider = providerOf(service.config);
     addressFinderOf(service);
     await install(service);
 
@@ -51,6 +52,7 @@ export const accountsFeature: Feature = {
       repeat("ending expired tokens", 1000, () => endExpiredCredentials(service)),
       repeat("saving last contacts", 5000, () => service.accounts.contacts.save()),
       repeat("discarding stale sign-in state", 60_000, () => discardStaleRows(service)),
+      ...(provider ? [recheckSignOns(service, provider)] : []),
     ];
     return async () => {
       await Promise.all(tasks.map((task) => task.stop()));

@@ -1,3 +1,4 @@
+import { Problem } from "@/core/problem";
 import type { Machine, Person } from "@/core/wire/principal";
 import type { Transaction } from "@/server/database/client";
 import type { Prisma } from "@/server/database/generated/client";
@@ -6,6 +7,11 @@ import { lookUp } from "./lookup";
 export const WITH_TEAMS = { memberships: { select: { teamId: true }, orderBy: { teamId: "asc" } } } as const;
 export const NAMED = { select: { id: true, name: true } } as const;
 export const ACTIVE = { retiredAt: null } as const;
+/** A person who has been neither removed nor suspended. */
+export const ADMITTED = { ...ACTIVE, logins: { every: { suspendedAt: null } } } as const;
+
+export const suspended = () =>
+  new Problem("unauthenticated", "This account is suspended until its holder signs in with single sign-on.");
 
 export type PersonRow = Prisma.PersonGetPayload<{ include: typeof WITH_TEAMS }>;
 

@@ -42,7 +42,7 @@ async function answer(service: Service, route: Route, context: Context): Promise
   const incoming: IncomingMessage | undefined = context.env?.incoming;
   const headers = incoming?.headers ?? context.req.header();
 
-  const credential = access === "public" ? undefined : credentialOf(headers);
+  const credential = access === "public" ? undefined : credentialOf(headers, route.method);
   const principal =
     credential && authorise(await service.accounts.identify(credential), access as Permission);
   const query = route.query && parseOrRefuse(route.query, context.req.query());

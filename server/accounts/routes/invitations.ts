@@ -28,7 +28,9 @@ export const invitationRoutes = [
     access: "public",
     body: Acceptance,
     handle: (call) =>
-      limitFailures(call.service, [["link", clientAddress(call)]], () => acceptLink(call.service, call.body)),
+      limitFailures(call.service, [["link", clientAddress(call)]], () =>
+        acceptLink(call.service, call.body, call.request.headers),
+      ),
   }),
 
   route({

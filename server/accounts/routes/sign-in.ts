@@ -5,14 +5,14 @@ import { safeReturnPath } from "@/core/return-path";
 import { SignIn, SignInOptions } from "@/core/wire/accounts";
 import { route } from "@/server/http/route";
 import { type Allowance, clientAddress, limitFailures, spend } from "@/server/security/rate-limits";
-import { endSessions, requireBrowser } from "../browser-sessions";
+import { endSessions, keyDigestIn, requireBrowser } from "../browser-sessions";
 import { applyChange } from "../change";
 import { needsSetup } from "../invitations";
 import { clearedSessionCookie } from "../session-cookie";
 import { refusedAs, withCookies, withProviderAuth } from "../sign-in/auth";
 import { recordFailedSignIn, signInWithPassword } from "../sign-in/passwords";
 import { relyingParty } from "../sign-in/relying-party";
-import { PROVIDER_ID, providerOf } from "../sign-in/single-sign-on";
+import { PROVIDER_ID, providerOf, providerUnreachable } from "../sign-in/single-sign-on";
 
 export const signInRoutes = [
   route({
@@ -43,7 +43,7 @@ export const signInRoutes = [
         ["account", body.email],
       ];
       return limitFailures(service, allowances, () =>
-        signInWithPassword(service, body.email, body.password).catch(async (error) => {
+        signInWithPassword(service, body, call.request.headers).catch(async (error) => {
           if (error instanceof Problem) await recordFailedSignIn(service, body.email, address);
           throw error;
         }),
@@ -76,12 +76,13 @@ export const signInRoutes = [
       await spend(call.service, ["ceremony", clientAddress(call)]);
       const next = safeReturnPath(call.body.next);
       const errorCallbackURL = `/sign-in?${new URLSearchParams({ next })}`;
+      const additionalData = { keyDigest: keyDigestIn(call.request.headers) };
       const begun = await withProviderAuth(call.service, ({ api }) =>
         api.signInSocial({
-          body: { provider: PROVIDER_ID, callbackURL: next, errorCallbackURL },
+          body: { provider: PROVIDER_ID, callbackURL: next, errorCallbackURL, additionalData },
           returnHeaders: true,
         }),
-      ).catch(refusedAs(() => new Problem("unavailable", "The sign-on provider could not be reached.")));
+      ).catch(refusedAs(providerUnreachable));
       return withCookies(begun, { url: begun.response.url });
     },
   }),

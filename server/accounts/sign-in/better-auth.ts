@@ -1,20 +1,28 @@
 import { passkey } from "@better-auth/passkey";
+import { getOAuthState } from "better-auth/api";
 import { type BetterAuthOptions, betterAuth } from "better-auth/minimal";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from "@/core/password";
 import { logger } from "@/server/logger";
 import type { Service } from "@/server/service";
+import { keyDigestIn } from "../browser-sessions";
 import { sessionCookie } from "../session-cookie";
+import { discover, discoveryUrlOf } from "./provider-api";
 import { PASSKEY_WINDOW_MINUTES, relyingParty } from "./relying-party";
-import { admitFromProvider, PROVIDER_ID, type Provider } from "./single-sign-on";
+import { admitFromProvider, GOOGLE, PROVIDER_ID, type Provider, providerUnreachable } from "./single-sign-on";
 import { auditedStore } from "./store";
 
 const SESSION_SECONDS = 30 * 24 * 60 * 60;
 
-function methodOf(path = ""): string {
-  if (path.startsWith("/passkey/")) return "passkey";
-  return path.startsWith("/callback/") ? "single-sign-on" : "password";
+/** How a session began, and with which browser key. That of a single sign-on was given when it set out. */
+async function originOf({ path = "", headers }: { path?: string; headers?: Headers } = {}) {
+  if (path.startsWith("/callback/"))
+    return { method: "single-sign-on", keyDigest: (await getOAuthState())?.keyDigest };
+  return { method: path.startsWith("/passkey/") ? "passkey" : "password", keyDigest: keyDigestIn(headers) };
 }
+
+/** Of the provider's tokens, only the refresh token is of further use. */
+const dropSpentTokens = { before: async () => ({ data: { accessToken: null, idToken: null } }) };
 
 /** better-auth's own router is not exposed. Our routes call it, behind the guard and the rate limits. */
 async function sharedOptions(service: Service) {
@@ -34,15 +42,14 @@ async function sharedOptions(service: Service) {
       disableSessionRefresh: true,
       freshAge: PASSKEY_WINDOW_MINUTES * 60,
     },
-    account: { modelName: "login", updateAccountOnSignIn: false },
+    account: { modelName: "login" },
     databaseHooks: {
       session: {
-        create: { before: async (session, call) => ({ data: { ...session, method: methodOf(call?.path) } }) },
+        create: {
+          before: async (session, call) => ({ data: { ...session, ...(await originOf(call ?? undefined)) } }),
+        },
       },
-      // The provider's tokens are of no further use, so they are not kept.
-      account: {
-        create: { before: async () => ({ data: { accessToken: null, refreshToken: null, idToken: null } }) },
-      },
+      account: { create: dropSpentTokens, update: dropSpentTokens },
     },
     advanced: {
       database: { generateId: false },
@@ -81,15 +88,20 @@ export async function createLocalAuth(service: Service) {
 /** An instance of its own, so that a provider that hangs cannot hold up passwords and passkeys. */
 export async function createProviderAuth(service: Service, provider: Provider) {
   const { issuer, clientId, clientSecret } = provider;
+  const { scopes_supported: offered } = await discover(provider).catch(() => {
+    throw providerUnreachable();
+  });
   const oidc = genericOAuth({
     config: [
       {
         providerId: PROVIDER_ID,
-        discoveryUrl: `${issuer}/.well-known/openid-configuration`,
+        discoveryUrl: discoveryUrlOf(provider),
         clientId,
         clientSecret,
         authentication: "basic",
-        scopes: ["openid", "email", "profile"],
+        scopes: ["openid", "email", "profile", ...offered.filter((scope) => scope === "offline_access")],
+        // Google's own way to ask for a refresh token.
+        ...(issuer === GOOGLE && { accessType: "offline", prompt: "consent" }),
         requireIdTokenVerification: true,
         disableSignUp: true,
         accountSubject: ({ profile }) => `${issuer} ${profile.sub}`,

@@ -27,11 +27,11 @@ export async function setPassword(transaction: Transaction, personId: string, ha
 
 export async function signInWithPassword(
   service: Service,
-  email: string,
-  password: string,
+  body: { email: string; password: string },
+  headers: Headers,
 ): Promise<Response> {
   const signedIn = await withLocalAuth(service, ({ api }) =>
-    api.signInEmail({ body: { email, password }, returnHeaders: true }),
+    api.signInEmail({ body, headers, returnHeaders: true }),
   ).catch(refusedAs(() => new Problem("unauthenticated", "The email or the password is wrong.")));
   return withCookies(signedIn);
 }

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { BROWSER_KEY_HEADER } from "@/core/browser-key";
 import { PEOPLE_NAMESPACE } from "@/core/card/events";
 import { startTestServer } from "@/server/testing/server";
 import { inTurn } from "../change";
@@ -163,4 +164,25 @@ test.each([
   expect(vouchesFor({ issuer, trustsEmail: false }, email, { emailVerified: true, ...claims })).toBe(
     expected,
   );
+});
+
+test("a session that began with a browser's key reads without it, and does nothing else", async () => {
+  const { email } = await join(server, "keyed");
+  const key = { [BROWSER_KEY_HEADER]: "the key" };
+  const byPassword = cookieIn(await signIn(server, email, PASSWORD, key));
+  const link = await server.api(undefined, "POST", "/phone/link", undefined, { cookie: byPassword, ...key });
+  const code = link.body.text.split("#")[1];
+  const byLink = cookieIn(await server.api(undefined, "POST", "/auth/phone/sign-in", { code }, key));
+
+  for (const cookie of [byPassword, byLink]) {
+    const status = async (method, path, headers = {}) =>
+      (await server.api(undefined, method, path, undefined, { cookie, ...headers })).status;
+    const connect = (auth) => server.connect("", PEOPLE_NAMESPACE, { auth, extraHeaders: { cookie } });
+    expect(await status("GET", "/me")).toBe(200);
+    expect(await status("POST", "/phone/link")).toBe(401);
+    expect(await status("POST", "/phone/link", { [BROWSER_KEY_HEADER]: "a guess" })).toBe(401);
+    expect(await status("POST", "/phone/link", key)).toBe(200);
+    await expect(connect({})).rejects.toThrow("Sign in again");
+    await connect({ browserKey: "the key" });
+  }
 });

@@ -1,15 +1,20 @@
+import { Problem } from "@/core/problem";
 import { Email, Label } from "@/core/wire/accounts";
 import { SERVER } from "@/core/wire/audit-entry";
 import type { Config } from "@/server/config";
 import type { Transaction } from "@/server/database/client";
+import type { Prisma } from "@/server/database/generated/client";
 import type { Service } from "@/server/service";
-import { applyChange } from "../change";
+import { applyChange, recordAccessChange } from "../change";
 import { joinByInvitation, unexpired } from "../invitations";
 import { isLoopback } from "../links";
 import { addPerson } from "../people";
 
 export const PROVIDER_ID = "oidc";
-const GOOGLE = "https://accounts.google.com";
+export const GOOGLE = "https://accounts.google.com";
+
+export const providerUnreachable = () =>
+  new Problem("unavailable", "The sign-on provider could not be reached.");
 
 export interface Provider {
   name: string;
@@ -61,6 +66,15 @@ async function admit(transaction: Transaction, { domains }: Provider, email: str
   await addPerson(transaction, SERVER, { name, email, role: "reviewer" });
 }
 
+async function reinstate(transaction: Transaction, person: Prisma.PersonWhereInput): Promise<void> {
+  const where = { person, suspendedAt: { not: null } };
+  const suspension = await transaction.login.findFirst({ where, include: { person: true } });
+  if (!suspension) return;
+  await transaction.login.updateMany({ where, data: { suspendedAt: null } });
+  const data = { personId: suspension.userId, name: suspension.person.name };
+  await recordAccessChange(transaction, { type: "person.reinstated", actor: SERVER, data });
+}
+
 export function vouchesFor(
   { issuer, trustsEmail }: Pick<Provider, "issuer" | "trustsEmail">,
   email: string,
@@ -83,9 +97,13 @@ export function admitFromProvider(
 ): Promise<{ emailVerified: boolean }> {
   const email = Email.safeParse(profile.email).data;
   return applyChange(service, async (transaction) => {
-    if (!email || !vouchesFor(provider, email, profile)) return { emailVerified: false };
     const linked = await transaction.login.findFirst({ where: { providerId: PROVIDER_ID, accountId } });
-    if (!linked) await admit(transaction, provider, email, Label.safeParse(profile.name).data ?? email);
+    if (linked) await reinstate(transaction, { id: linked.userId });
+    if (!email || !vouchesFor(provider, email, profile)) return { emailVerified: false };
+    if (!linked) {
+      await admit(transaction, provider, email, Label.safeParse(profile.name).data ?? email);
+      await reinstate(transaction, { email });
+    }
     const active = await transaction.person.findFirst({ where: { email, retiredAt: null } });
     return { emailVerified: active !== null };
   });

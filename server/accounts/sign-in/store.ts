@@ -6,21 +6,30 @@ import type { Transaction } from "@/server/database/client";
 import type { BrowserSession, Passkey } from "@/server/database/generated/client";
 import type { Service } from "@/server/service";
 import { inTurn } from "../change";
-import { ACTIVE, personOf, WITH_TEAMS } from "../principals";
+import { ACTIVE, ADMITTED, personOf, suspended, WITH_TEAMS } from "../principals";
 import { digestOf } from "../secrets";
 
-type NewSession = Pick<BrowserSession, "userId" | "token" | "expiresAt"> & { method: string };
+type NewSession = Pick<BrowserSession, "userId" | "token" | "keyDigest" | "expiresAt"> & { method: string };
+
+/** How long a single sign-on lasts when there is no refresh token to recheck it with. */
+const UNCHECKED_SIGN_ON_MS = 12 * 60 * 60 * 1000;
 
 async function activePerson(transaction: Transaction, id: string) {
   const person = await transaction.person.findUnique({ where: { id, ...ACTIVE }, include: WITH_TEAMS });
   if (!person) throw new Problem("unauthenticated", "This account has been removed.");
+  if (!(await transaction.person.findUnique({ where: { id, ...ADMITTED } }))) throw suspended();
   return personOf(person);
 }
 
-async function startSession(transaction: Transaction, { userId, token, expiresAt, method }: NewSession) {
+async function startSession(transaction: Transaction, wanted: NewSession) {
+  const { userId, token, keyDigest, method } = wanted;
   const actor = await activePerson(transaction, userId);
+  const isUnchecked =
+    method === "single-sign-on" &&
+    (await transaction.login.count({ where: { userId, refreshToken: { not: null } } })) === 0;
+  const expiresAt = isUnchecked ? new Date(Date.now() + UNCHECKED_SIGN_ON_MS) : wanted.expiresAt;
   const session = await transaction.browserSession.create({
-    data: { userId, expiresAt, token: digestOf(token) },
+    data: { userId, expiresAt, keyDigest, token: digestOf(token) },
   });
   await record(transaction, { type: "person.signed-in", actor, data: { method, browserId: session.id } });
   return { ...session, token };

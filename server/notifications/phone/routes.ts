@@ -62,7 +62,7 @@ export const phoneRoutes = [
     body: Code,
     handle: (call) =>
       limitFailures(call.service, [["link", clientAddress(call)]], async () => {
-        const cookie = await signInWithCode(call.service, call.body.code);
+        const cookie = await signInWithCode(call.service, call.body.code, call.request.headers);
         return new Response(null, { status: 204, headers: { "set-cookie": cookie } });
       }),
   }),

@@ -1,5 +1,6 @@
 import { serializeSigned } from "hono/utils/cookie";
 import { DAY_MS } from "@/core/durations";
+import { keyDigestIn } from "@/server/accounts/browser-sessions";
 import { digestOf, newSecret } from "@/server/accounts/secrets";
 import { sessionCookie } from "@/server/accounts/session-cookie";
 import { record } from "@/server/audit/record";
@@ -15,12 +16,18 @@ export const signInLink = (origin: string, code: string): string => `${origin}/s
  * Spends a code, and gives the cookie of a new session. That session is as old as the one that showed the code and
  * ends when it would, so passing a session on neither prolongs it nor makes it fresh enough to add a passkey.
  */
-export function signInWithCode(service: Service, code: string): Promise<string> {
+export function signInWithCode(service: Service, code: string, headers: Headers): Promise<string> {
   return spendCode(service, "phone", code, async (transaction, { person, browser }) => {
     const token = newSecret();
     const expiresAt = browser?.expiresAt ?? new Date(Date.now() + HOST_SESSION_MS);
     const session = await transaction.browserSession.create({
-      data: { userId: person.id, token: digestOf(token), createdAt: browser?.createdAt, expiresAt },
+      data: {
+        userId: person.id,
+        token: digestOf(token),
+        keyDigest: keyDigestIn(headers),
+        createdAt: browser?.createdAt,
+        expiresAt,
+      },
     });
     const data = { method: "link", browserId: session.id, fromBrowserId: browser?.id };
     await record(transaction, { type: "person.signed-in", actor: person, data });

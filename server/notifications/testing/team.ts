@@ -38,7 +38,7 @@ export async function startTeam({ env = {}, routing = {}, ...rest } = {}) {
     if (owner)
       await change((transaction) => transaction.machine.updateMany({ data: { ownerId: principal.id } }));
     const { code } = await issueCode({ service, principal }, "phone", 1);
-    const [cookie] = (await signInWithCode(service, code)).split(";");
+    const [cookie] = (await signInWithCode(service, code, new Headers())).split(";");
     const call = (method, path, body = undefined) => api(undefined, method, path, body, { cookie });
     if (preferences) await call("PUT", "/notifications/preferences", preferences);
     return {

@@ -1,0 +1,5 @@
+/**
+ * A browser sends a host's cookies to all its ports, and so to a development server that an agent started.
+ * What a page stores belongs to one port. So the pages keep a key, without which their cookie can change nothing.
+ */
+export const BROWSER_KEY_HEADER = "x-countersign-browser-key";
