@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { ADAPTER_NAMES } from "@/agent/adapters";
 import { parseSeconds } from "./arguments";
 import { registerExecCommand } from "./exec-command";
 import { examples, withExitCodes } from "./program";
 import { registerWrappingCommands } from "./wrapping-commands";
 
-const AGENTS = "claude, codex or acp";
+const AGENTS = `${ADAPTER_NAMES} or acp`;
 const ASK_EXIT_CODES = `0 allowed, 3 denied, 4 stopped, 5 expired, 6 withdrawn, 7 server unreachable,
   1 any other failure`;
 

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { ADAPTER_NAMES } from "@/agent/adapters";
 import { parseSeconds } from "./arguments";
 import { examples, withExitCodes } from "./program";
 
@@ -30,7 +31,7 @@ export function registerWrappingCommands(program: Command): void {
     .description("run Claude Code or Codex in a CI job, and fail if a call was refused")
     .usage("[options] -- <command...>")
     .argument("<command...>", "what starts the agent")
-    .option("--agent <name>", "claude or codex, where the command's name does not say")
+    .option("--agent <name>", `one of ${ADAPTER_NAMES}, where the command's name does not say`)
     .addOption(
       new Option("--timeout <seconds>", "wait this long for each decision")
         .env("COUNTERSIGN_TIMEOUT")

@@ -1,11 +1,17 @@
-// The hook loads this on every call, so it names each parser and imports none.
-import type { ParserName } from "./parse";
+import { parseCommand, parseMonitor, parseTerminalInput } from "./tools/command";
+import { parseSkill, parseSubagent } from "./tools/delegation";
+import { parsePlan, parseQuestions } from "./tools/dialogue";
+import { parseApplyPatch, parseEdit, parseNotebookEdit, parseWrite } from "./tools/edit";
+import { parseWebFetch } from "./tools/fetch";
+import { parseForm } from "./tools/form";
+import type { ToolParser } from "./tools/input";
+import { parsePermissionRequest } from "./tools/permission";
+import { parseGlob, parseGrep, readerOf } from "./tools/read";
 
 /** Tools that take the same input. At the gate, only the fields that are named here leave the agent's machine. */
 interface Tools {
   names: string[];
-  /** A function in the family's file in `tools/`. */
-  parser: ParserName;
+  parse: ToolParser;
   /** The field that names a file or folder. */
   path?: string;
   /** The other fields that rules read. */
@@ -16,44 +22,46 @@ interface Tools {
 
 const COMMAND = ["command", "cmd", "workdir", "tty"];
 
+const readers = (path: string, ...names: string[]): Tools => ({ names, parse: readerOf(path), path });
+
 const FAMILIES = {
   command: [
     {
       names: ["Bash", "PowerShell", "shell", "shell_command", "exec_command"],
-      parser: "parseCommand",
+      parse: parseCommand,
       reads: COMMAND,
     },
-    { names: ["Monitor"], parser: "parseMonitor", reads: COMMAND },
+    { names: ["Monitor"], parse: parseMonitor, reads: COMMAND },
   ],
-  terminal: [{ names: ["write_stdin"], parser: "parseTerminalInput", reads: ["chars", "cwd", "tty"] }],
+  terminal: [{ names: ["write_stdin"], parse: parseTerminalInput, reads: ["chars", "cwd", "tty"] }],
   edit: [
     {
       names: ["Edit", "MultiEdit"],
-      parser: "parseEdit",
+      parse: parseEdit,
       path: "file_path",
       contents: ["old_string", "new_string"],
     },
-    { names: ["Write"], parser: "parseWrite", path: "file_path", contents: ["content"] },
-    { names: ["NotebookEdit"], parser: "parseNotebookEdit", path: "notebook_path" },
-    { names: ["apply_patch"], parser: "parseApplyPatch", reads: ["command"] },
+    { names: ["Write"], parse: parseWrite, path: "file_path", contents: ["content"] },
+    { names: ["NotebookEdit"], parse: parseNotebookEdit, path: "notebook_path" },
+    { names: ["apply_patch"], parse: parseApplyPatch, reads: ["command"] },
   ],
   read: [
-    { names: ["Read"], parser: "parseRead", path: "file_path" },
-    { names: ["NotebookRead"], parser: "parseRead", path: "notebook_path" },
-    { names: ["LS", "view_image"], parser: "parseRead", path: "path" },
-    { names: ["Grep"], parser: "parseGrep", path: "path", reads: ["glob"] },
-    { names: ["Glob"], parser: "parseGlob", path: "path", reads: ["pattern"] },
+    readers("file_path", "Read"),
+    readers("notebook_path", "NotebookRead"),
+    readers("path", "LS", "view_image"),
+    { names: ["Grep"], parse: parseGrep, path: "path", reads: ["glob"] },
+    { names: ["Glob"], parse: parseGlob, path: "path", reads: ["pattern"] },
   ],
-  fetch: [{ names: ["WebFetch"], parser: "parseWebFetch", reads: ["url"] }],
-  permission: [{ names: ["request_permissions"], parser: "parsePermissionRequest", reads: ["permissions"] }],
+  fetch: [{ names: ["WebFetch"], parse: parseWebFetch, reads: ["url"] }],
+  permission: [{ names: ["request_permissions"], parse: parsePermissionRequest, reads: ["permissions"] }],
   dialogue: [
-    { names: ["AskUserQuestion", "request_user_input"], parser: "parseQuestions" },
-    { names: ["mcp_elicitation"], parser: "parseForm" },
-    { names: ["ExitPlanMode"], parser: "parsePlan" },
+    { names: ["AskUserQuestion", "request_user_input"], parse: parseQuestions },
+    { names: ["mcp_elicitation"], parse: parseForm },
+    { names: ["ExitPlanMode"], parse: parsePlan },
   ],
   delegation: [
-    { names: ["Agent", "Task"], parser: "parseSubagent", reads: ["subagent_type"] },
-    { names: ["Skill"], parser: "parseSkill", reads: ["skill"] },
+    { names: ["Agent", "Task"], parse: parseSubagent, reads: ["subagent_type"] },
+    { names: ["Skill"], parse: parseSkill, reads: ["skill"] },
   ],
 } satisfies Record<string, Tools[]>;
 

@@ -1,10 +1,8 @@
-import { knownTools } from "../families";
 import { optionalText, requirePath, type ToolParser } from "./input";
 
-export const parseRead: ToolParser = ({ tool, input }, place) => {
-  const field = knownTools.get(tool)?.path ?? "path";
-  return { kind: "read", path: requirePath(input[field], field, place) };
-};
+export const readerOf =
+  (field: string): ToolParser =>
+  ({ input }, place) => ({ kind: "read", path: requirePath(input[field], field, place) });
 
 export const parseGrep: ToolParser = ({ input }, place) => ({
   kind: "read",
