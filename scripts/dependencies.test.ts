@@ -29,3 +29,8 @@ test.each([
 test.each(["package-lock.json", "e2e/agents/package-lock.json"])("%s works with any registry", (file) => {
   expect(readFileSync(join(root, file), "utf8")).not.toContain('"resolved"');
 });
+
+test("each dependency names one version, since npm reads no lock file from a tarball or a git URL", () => {
+  const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  expect(Object.entries(dependencies).filter(([, version]) => !/^\d+\.\d+\.\d+$/.test(version))).toEqual([]);
+});
