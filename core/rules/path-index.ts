@@ -34,11 +34,13 @@ export class PathIndex<Value> {
 
   matching(path: string, place: Place, budget: Budget): Value[] {
     if (this.all.length === 0) return [];
-    let entries = this.unnamed;
-    for (const name of new Set(foldPath(path).split("/"))) {
-      const named = this.byName.get(name);
-      if (named) entries = entries.concat(named);
-    }
+    const names = foldPath(path)
+      .split("/")
+      .filter((name) => this.byName.has(name));
+    const entries =
+      names.length === 0
+        ? this.unnamed
+        : [...this.unnamed, ...[...new Set(names)].flatMap((name) => this.byName.get(name) ?? [])];
     return select(entries, path, budget, (pattern) => matchesPath(pattern, path, place));
   }
 

@@ -117,8 +117,8 @@ function allOperands(name: string, args: Word[]): Operand[] {
 }
 
 /** The files that a command names, and what it does with each. */
-export function operandsOf([program, ...args]: Word[]): Operand[] {
-  return program
-    ? allOperands(programName(program), args).filter(({ word }) => !HARMLESS_DEVICE.test(word.value))
-    : [];
+export function operandsOf(words: Word[]): Operand[] {
+  if (!words[0]) return [];
+  const operands = allOperands(programName(words[0]), words.slice(1));
+  return operands.filter(({ word }) => !HARMLESS_DEVICE.test(word.value));
 }

@@ -22,9 +22,10 @@ const splitLists = new Map<string, string[]>();
 
 /** The names in one of the tables' lists of options, such as `-n --lines`. */
 export function namesIn(list: string): string[] {
-  const names = splitLists.get(list) ?? list.split(" ");
-  splitLists.set(list, names);
-  return names;
+  const known = splitLists.get(list);
+  if (known) return known;
+  splitLists.set(list, list.split(" "));
+  return namesIn(list);
 }
 
 /** Reads arguments as getopt does. `valued` lists the options that take a value, such as `-n --lines`. */
@@ -60,7 +61,7 @@ export function readArguments(words: Word[], valued = "", stopAtOperand = false)
       });
     }
   }
-  return { options, operands: operands.concat(words.slice(index)) };
+  return { options, operands: index < words.length ? operands.concat(words.slice(index)) : operands };
 }
 
 export const findOption = ({ options }: Arguments, names: string): Option | undefined =>

@@ -13,18 +13,16 @@ interface Target {
 const cached = perService(({ database, log }) =>
   epochCache(log, async () => {
     const rows = await database.prisma.strictReview.findMany();
-    return new Map(rows.map(({ machineId, sessionId, ...review }) => [machineId + sessionId, review]));
+    const reviews = new Map(
+      rows.map(({ machineId, sessionId, ...review }) => [machineId + sessionId, review]),
+    );
+    return (machineId: string, sessionId: string): StrictReview | undefined =>
+      reviews.size > 0 ? reviews.get(machineId + sessionId) : undefined;
   }),
 );
 
-export async function strictReviewOf(
-  service: Service,
-  machineId: string,
-  sessionId: string,
-): Promise<StrictReview | undefined> {
-  const reviews = await cached(service)("all");
-  return reviews.size > 0 ? reviews.get(machineId + sessionId) : undefined;
-}
+/** Gives the way to look up a session's strict review. */
+export const strictReviews = (service: Service) => cached(service)("all");
 
 /** Starts a strict review of a session, or with no terms ends it. */
 export async function setStrictReview(

@@ -1,6 +1,6 @@
 import { authorise, canSee } from "@/core/access";
 import { Problem } from "@/core/problem";
-import { covers, type Pause } from "@/core/request/pause";
+import type { Pause } from "@/core/request/pause";
 import type { Person } from "@/core/wire/principal";
 import { epochCache } from "@/server/audit/epoch-cache";
 import { record } from "@/server/audit/record";
@@ -13,9 +13,6 @@ const cached = perService(({ database, log }) =>
 );
 
 export const allPauses = (service: Service): Promise<Pause[]> => cached(service)("all");
-
-export const pausesOf = async (service: Service, machineId: string, sessionId: string): Promise<Pause[]> =>
-  (await allPauses(service)).filter((pause) => covers(pause, machineId, sessionId));
 
 /** Everything is an admin's to pause, and a machine its team's. Gives that team. */
 async function teamInCharge(service: Service, person: Person, machineId: string | null) {

@@ -50,14 +50,13 @@ function newRecord(
   };
 }
 
-/** What can be concluded without waiting for a hook or a model. */
+/** What can be concluded of a call that the rules leave open, without waiting for a hook or a model. */
 async function concludeAtOnce(
   service: Service,
   record: RequestRecord,
   judgement: Judgement,
 ): Promise<Conclusion | undefined> {
   const { step } = judgement;
-  if (decides(step)) return { steps: [step], deciding: step };
   const approval = await claimGateApproval(service, record, judgement);
   if (approval) return { steps: [step, approval], deciding: approval };
   if (hasSlowStages(service, record, judgement)) return undefined;
@@ -71,13 +70,16 @@ export async function admit(
 ): Promise<RequestRecord> {
   const salt = randomUUID();
   const fresh = newRecord(subject, judgement, salt);
-  const conclusion = await concludeAtOnce(service, fresh, judgement);
+  const { step } = judgement;
+  const conclusion = decides(step)
+    ? { steps: [step], deciding: step }
+    : await concludeAtOnce(service, fresh, judgement);
   const record = conclusion
     ? concluded(fresh, conclusion, {
         dontAsk: judgement.rules.settings.mode === "dontAsk",
         now: fresh.createdAt,
       })
-    : progressed(traced(fresh, [judgement.step]), { waitingFor: "automation" });
+    : progressed(traced(fresh, [step]), { waitingFor: "automation" });
 
   const refusal = record.status === "pending" && backlogRefusal(service, record.machine.id);
   if (refusal && !(await loadRequest(service)(record.id))) throw refusal;

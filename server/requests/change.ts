@@ -49,14 +49,8 @@ async function commit(service: Service, before: RequestRecord, change: Change, e
  */
 export function changeRequest(service: Service, id: string, plan: Plan): Promise<RequestRecord> {
   return underCurrentEpoch(service.log, async (epoch) => {
-    const guess = recallStored(service, id, epoch);
-    if (guess) {
-      const change = await plan(guess, { record: guess, overdue: false, leaseLapsed: false });
-      const changed = change && (await commit(service, guess, change, epoch));
-      if (changed) return changed;
-    }
-    for (;;) {
-      const loaded = await loadRequest(service)(id);
+    for (let guess = recallStored(service, id, epoch); ; guess = undefined) {
+      const loaded = guess ?? (await loadRequest(service)(id));
       if (!loaded) throw noSuchRequest();
       const { record, overdue } = loaded;
       if (overdue) {
@@ -64,7 +58,8 @@ export function changeRequest(service: Service, id: string, plan: Plan): Promise
         continue;
       }
       const change = await plan(record, loaded);
-      const changed = change ? await commit(service, record, change, epoch) : record;
+      if (!change && !guess) return record;
+      const changed = change && (await commit(service, record, change, epoch));
       if (changed) return changed;
     }
   });

@@ -1,17 +1,18 @@
 import type { Action } from "@/core/action/action";
 import { parseAction } from "@/core/action/parse";
 import { underStrictReview } from "@/core/guardian/strict-review";
-import { type Pause, paused, strictestPause } from "@/core/request/pause";
+import { covers, type Pause, paused, strictestPause } from "@/core/request/pause";
 import type { RequestRecord } from "@/core/request/record";
 import { ruleStep } from "@/core/request/rule-step";
 import type { Rules } from "@/core/rules/compile";
 import type { Ruling } from "@/core/rules/ruling";
 import type { Step } from "@/core/wire/request";
-import { strictReviewOf } from "@/server/guardian/strict-review";
-import { pausesOf } from "@/server/pauses/pauses";
+import { epochCache } from "@/server/audit/epoch-cache";
+import { strictReviews } from "@/server/guardian/strict-review";
+import { allPauses } from "@/server/pauses/pauses";
 import { ruleOn } from "@/server/policy/rule-on";
 import { rulesFor } from "@/server/policy/rules";
-import type { Service } from "@/server/service";
+import { perService, type Service } from "@/server/service";
 import { millisecondsSince } from "@/server/stopwatch";
 
 /** What the current policy, and any pause, says of a call. */
@@ -26,17 +27,24 @@ export interface Judgement {
 
 export type Subject = Pick<RequestRecord, "machine" | "teamId" | "submission" | "moment">;
 
+const restraints = perService((service) =>
+  epochCache(service.log, () => Promise.all([allPauses(service), strictReviews(service)])),
+);
+
 export async function judge(
   service: Service,
   { machine, teamId, submission, moment }: Subject,
 ): Promise<Judgement> {
   const inForce = await rulesFor(service, { teamId, name: machine.name }, submission.session.repository);
   const { rules, tag, organisationVersion } = inForce;
-  const pause = strictestPause(await pausesOf(service, machine.id, submission.session.id));
-  const strict = await strictReviewOf(service, machine.id, submission.session.id);
+  const [pauses, strictReviewOf] = await restraints(service)("all");
+  const pause = strictestPause(pauses.filter((each) => covers(each, machine.id, submission.session.id)));
+  const strict = strictReviewOf(machine.id, submission.session.id);
   const started = performance.now();
   const action = parseAction(submission);
-  const ruled = await ruleOn(inForce, submission, action, moment);
+  const soon = ruleOn(inForce, submission, action, moment);
+  // Waiting when there is no need would add the rest of the cohort's time to this call's.
+  const ruled = soon instanceof Promise ? await soon : soon;
   const ruling = pause ? paused(ruled, pause) : strict ? underStrictReview(ruled, strict) : ruled;
   const step = ruleStep(ruling, moment, organisationVersion, millisecondsSince(started));
   return { action, ruling, rules, rulesTag: tag, step, pause };

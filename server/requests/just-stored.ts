@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { RequestRecord } from "@/core/request/record";
 import { perService, type Service } from "@/server/service";
+import type { Loaded } from "./sql/load-requests";
 
 /** A request as this server stored it, and the epoch under which its machine was known. */
 interface Remembered {
@@ -20,8 +21,8 @@ export function rememberStored(service: Service, stored: Remembered, bytes: numb
 }
 
 /** It may be out of date, which a write that relies on it finds out. */
-export function recallStored(service: Service, id: string, epoch: number): RequestRecord | undefined {
+export function recallStored(service: Service, id: string, epoch: number): Loaded | undefined {
   const stored = remembered(service).get(id);
   remembered(service).delete(id);
-  return stored?.epoch === epoch ? stored.record : undefined;
+  return stored?.epoch === epoch ? { record: stored.record, overdue: false, leaseLapsed: false } : undefined;
 }

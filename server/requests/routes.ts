@@ -6,7 +6,6 @@ import { Problem } from "@/core/problem";
 import { type RequestRecord, toOwnRequest } from "@/core/request/record";
 import type { Principal } from "@/core/wire/principal";
 import { Decision, GateResult, Request, Status, Withdrawal } from "@/core/wire/request";
-import { Submission } from "@/core/wire/submission";
 import { JsonObject } from "@/core/wire/text";
 import type { Credential } from "@/server/accounts/credential";
 import { callerOf } from "@/server/caller";
@@ -18,6 +17,7 @@ import { decide } from "./decide";
 import { noteDelivery } from "./delivery";
 import { findRequest, listRequests, requestId } from "./find";
 import { gate } from "./gate";
+import { CompiledSubmission } from "./intake";
 import { submit } from "./submit";
 import { hasEnded, waitForRequest } from "./wait";
 import { withdraw } from "./withdraw";
@@ -60,7 +60,7 @@ export const requestRoutes = [
     summary: "Ask to make a tool call",
     access: "report",
     query: WaitQuery,
-    body: Submission,
+    body: CompiledSubmission,
     maxBodyBytes: MAX_SUBMISSION_BYTES,
     response: Request,
     handle: async (call) =>
@@ -71,7 +71,7 @@ export const requestRoutes = [
     path: "/gate",
     summary: "Check any tool call against the rules that tighten",
     access: "report",
-    body: Submission,
+    body: CompiledSubmission,
     maxBodyBytes: MAX_SUBMISSION_BYTES,
     response: GateResult,
     handle: ({ service, credential, body }) => gate(service, callerOf(service, credential), body),

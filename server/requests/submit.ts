@@ -7,12 +7,8 @@ import { admit } from "./admit";
 import { takeIn } from "./intake";
 
 /** Gives the request as it stands once stored. The same submission again gives the same request. */
-export async function submit(
-  service: Service,
-  caller: Caller,
-  submission: Submission,
-): Promise<RequestRecord> {
+export function submit(service: Service, caller: Caller, submission: Submission): Promise<RequestRecord> {
   if (submission.facts?.abridged)
-    throw new Problem("invalid", "facts.abridged: a request needs its full input");
+    return Promise.reject(new Problem("invalid", "facts.abridged: a request needs its full input"));
   return takeIn(service, caller, { submission, moment: "asking" }, (incoming) => admit(service, incoming));
 }

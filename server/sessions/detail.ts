@@ -4,7 +4,7 @@ import type { AgentSettings } from "@/core/wire/session-events";
 import type { SessionDetail, TimelineLine } from "@/core/wire/sessions";
 import type { AgentSession } from "@/server/database/generated/client";
 import { grantsOf } from "@/server/grants/manage";
-import { strictReviewOf } from "@/server/guardian/strict-review";
+import { strictReviews } from "@/server/guardian/strict-review";
 import { describeCall } from "@/server/inbox/describe-call";
 import { summariesOf } from "@/server/inbox/summary";
 import { inSlices } from "@/server/pace";
@@ -114,7 +114,7 @@ export async function sessionDetail(
     ...timeline,
     root: shown(session.root),
     reported: Object.fromEntries(Object.entries(reported).map(([name, value]) => [name, shown(value)])),
-    strictReview: await strictReviewOf(service, session.machineId, session.id),
+    strictReview: (await strictReviews(service))(session.machineId, session.id),
     teamMode: inForce.rules.settings.mode,
     rules: [
       ...team,

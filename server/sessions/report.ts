@@ -1,7 +1,7 @@
 import { closingCause } from "@/core/request/closing";
 import type { Machine } from "@/core/wire/principal";
 import type { SessionEvent, SessionReport } from "@/core/wire/session-events";
-import { setStrictReview, strictReviewOf } from "@/server/guardian/strict-review";
+import { setStrictReview, strictReviews } from "@/server/guardian/strict-review";
 import { changeRequest } from "@/server/requests/change";
 import { withdrawal } from "@/server/requests/withdraw";
 import { SMALL_BYTES } from "@/server/security/transit";
@@ -56,7 +56,7 @@ export async function reportEvents(
     if (
       stateAfter(event) !== "working" &&
       event.type !== "started" &&
-      (await strictReviewOf(service, machine.id, sessionId))?.untilTurnEnds
+      (await strictReviews(service))(machine.id, sessionId)?.untilTurnEnds
     ) {
       await setStrictReview(service, machine, {
         machineId: machine.id,

@@ -2,12 +2,12 @@ import type { Socket } from "socket.io";
 import { Problem, type ProblemDocument, parseOrRefuse } from "@/core/problem";
 import { type RequestRecord, toOwnRequest } from "@/core/request/record";
 import type { Request } from "@/core/wire/request";
-import { Submission } from "@/core/wire/submission";
 import { refuseDeepNesting } from "@/server/http/json";
 import { problemOf } from "@/server/http/problems";
 import { noteDelivery } from "@/server/requests/delivery";
 import { isOutdated, watchRequest } from "@/server/requests/feed";
 import { findRequest } from "@/server/requests/find";
+import { CompiledSubmission } from "@/server/requests/intake";
 import { submit } from "@/server/requests/submit";
 import { hasEnded } from "@/server/requests/wait";
 import type { Service, Stop } from "@/server/service";
@@ -42,7 +42,7 @@ function serveAgent(service: Service, socket: Socket): void {
   async function receive(message: unknown, acknowledge: Acknowledge) {
     if (message instanceof Problem) throw message;
     refuseDeepNesting(message);
-    let record = await submit(service, caller, parseOrRefuse(Submission, message));
+    let record = await submit(service, caller, parseOrRefuse(CompiledSubmission, message));
     // It may have ended since it was read. From the last check to the watch, nothing else can run.
     while (!hasEnded(record) && isOutdated(service, record))
       record = await findRequest(service, await caller(), record.id);

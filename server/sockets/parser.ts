@@ -1,4 +1,4 @@
-import { Decoder, Encoder, PacketType } from "socket.io-parser";
+import { Decoder, Encoder, type Packet, PacketType } from "socket.io-parser";
 import { refuseManyValues } from "@/core/json-values";
 import { MAX_SUBMISSION_BYTES } from "@/core/limits";
 import { tooLarge } from "@/server/http/json";
@@ -27,4 +27,10 @@ class WaryDecoder extends Decoder {
   }
 }
 
-export const parser = { Encoder, Decoder: WaryDecoder };
+/** The server sends only JSON, so no message is searched for binary parts. */
+class JsonEncoder extends Encoder {
+  // biome-ignore lint/complexity/useLiteralKeys: the library's types call it private.
+  override encode = (packet: Packet): string[] => [this["encodeAsString"](packet)];
+}
+
+export const parser = { Encoder: JsonEncoder, Decoder: WaryDecoder };

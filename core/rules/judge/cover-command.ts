@@ -58,7 +58,7 @@ function prefixRule(step: CommandStep, { rules, budget }: Context): CommandRule 
 
 /** Why no rule with a wildcard, and no prefix rule, can allow a command. */
 export function whyNoPrefixRule(step: CommandStep): string | undefined {
-  const unknown = flatten([step]).find((inner) => inner.unknown)?.unknown;
+  const unknown = step.unknown ?? flatten(step.inner).find((inner) => inner.unknown)?.unknown;
   const computed = step.words.some((word) => word.kind === "computed" && word !== INPUT_WORDS);
   return unknown ?? step.exactOnly ?? (computed ? "Its arguments are computed." : undefined);
 }
