@@ -3,3 +3,6 @@
  * What a page stores belongs to one port. So the pages keep a key, without which their cookie can change nothing.
  */
 export const BROWSER_KEY_HEADER = "x-countersign-browser-key";
+
+/** For a download, which can send no header. */
+export const BROWSER_KEY_PARAMETER = "browserKey";

@@ -1,10 +1,11 @@
-import { Download, SearchX } from "lucide-react";
+import { SearchX } from "lucide-react";
 import { apiFromPage, visitor } from "@/app/api-from-page";
 import { ExactTime } from "@/components/audit/exact-time";
 import { HitRow } from "@/components/audit/hit-row";
 import { LogState } from "@/components/audit/log-state";
 import { SearchForm } from "@/components/audit/search-form";
-import { ButtonLink, buttonClass } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/button";
+import { DownloadLink } from "@/components/ui/download-link";
 import { EmptyState } from "@/components/ui/empty-state";
 import { List } from "@/components/ui/list";
 import { Notice } from "@/components/ui/notice";
@@ -20,12 +21,8 @@ const queryString = (fields: object) =>
 function Exports({ filters }: { filters: string }) {
   return (
     <>
-      <a href={`/api/v1/audit/export.csv?${filters}`} className={buttonClass({ size: "small" })}>
-        <Download /> Results as CSV
-      </a>
-      <a href="/api/v1/audit/export" className={buttonClass({ size: "small" })}>
-        <Download /> Signed log
-      </a>
+      <DownloadLink path={`/audit/export.csv?${filters}`}>Results as CSV</DownloadLink>
+      <DownloadLink path="/audit/export">Signed log</DownloadLink>
     </>
   );
 }

@@ -186,3 +186,15 @@ test("a session that began with a browser's key reads without it, and does nothi
     await connect({ browserKey: "the key" });
   }
 });
+
+test("what holds secrets unmasked needs the browser's key too", async () => {
+  const { email } = await join(server, "exporter", { role: "admin" });
+  const cookie = cookieIn(await signIn(server, email, PASSWORD, { [BROWSER_KEY_HEADER]: "key" }));
+  const { id } = await server.ask();
+  const status = async (path) => (await server.api(undefined, "GET", path, undefined, { cookie })).status;
+  for (const path of ["export", "export.csv", "entries", `requests/${id}/receipt`]) {
+    expect([await status(`/audit/${path}`), await status(`/audit/${path}?browserKey=key`)], path).toEqual([
+      401, 200,
+    ]);
+  }
+});

@@ -4,6 +4,7 @@ import { HOUR_MS } from "@/core/durations";
 import { Problem } from "@/core/problem";
 import { AuditFilters, FollowQuery } from "@/core/wire/audit";
 import type { Person } from "@/core/wire/principal";
+import { requireBrowserKey } from "@/server/accounts/browser-sessions";
 import { route } from "@/server/http/route";
 import { requestId } from "@/server/requests/find";
 import { perService, type Service } from "@/server/service";
@@ -55,7 +56,9 @@ export const exportRoutes = [
     path: "/audit/export",
     summary: "The whole log as JSON Lines, under a signed checkpoint",
     access: "audit",
-    async handle({ service, principal }) {
+    async handle(call) {
+      await requireBrowserKey(call);
+      const { service, principal } = call;
       await recordExport(service, principal, { format: "jsonl" });
       const seal = await sealerOf(service).sealNow();
       const headers = { "countersign-entries": String(seal.checkpoint.size) };
@@ -68,7 +71,9 @@ export const exportRoutes = [
     summary: "Everything that a search finds, for a spreadsheet",
     access: "audit",
     query: AuditFilters,
-    async handle({ service, principal, query }) {
+    async handle(call) {
+      await requireBrowserKey(call);
+      const { service, principal, query } = call;
       const { q, ...filters } = query;
       // What was searched for may be a secret, and an entry cannot be erased.
       await recordExport(service, principal, { format: "csv", ...filters, ...(q && { searched: true }) });
@@ -90,7 +95,9 @@ export const exportRoutes = [
     summary: "Follow the log from a position",
     access: "audit",
     query: FollowQuery,
-    async handle({ service, principal, credential, query, request }) {
+    async handle(call) {
+      await requireBrowserKey(call);
+      const { service, principal, credential, query, request } = call;
       if (!recentFollowers(service).has(principal.id)) {
         await recordExport(service, principal, { format: "feed", after: query.after });
         recentFollowers(service).set(principal.id, true);
@@ -107,7 +114,9 @@ export const exportRoutes = [
     path: "/audit/requests/:id/receipt",
     summary: "One request's entries, with proofs that verify by themselves",
     access: "audit",
-    async handle({ service, principal, param }) {
+    async handle(call) {
+      await requireBrowserKey(call);
+      const { service, principal, param } = call;
       const id = requestId(param("id"));
       const receipt = await receiptOf(service, id);
       await recordExport(service, principal, { format: "receipt", request: id });

@@ -1,10 +1,9 @@
-import { Download } from "lucide-react";
 import { apiFromPage, visitor } from "@/app/api-from-page";
 import { EraseButton } from "@/components/audit/erase-button";
 import { TrailLine } from "@/components/audit/trail-line";
 import { VerificationNotice } from "@/components/audit/verification";
 import { LiveRequest } from "@/components/card/live-request";
-import { buttonClass } from "@/components/ui/button";
+import { DownloadLink } from "@/components/ui/download-link";
 import { List } from "@/components/ui/list";
 import { PageHeader } from "@/components/ui/page-header";
 import { can } from "@/core/access";
@@ -26,12 +25,7 @@ export default async function TrailPage({ params }: { params: Promise<{ id: stri
         actions={
           <>
             {can(person, "audit") && (
-              <a
-                href={`/api/v1/audit/requests/${trail.id}/receipt`}
-                className={buttonClass({ size: "small" })}
-              >
-                <Download /> Receipt
-              </a>
+              <DownloadLink path={`/audit/requests/${trail.id}/receipt`}>Receipt</DownloadLink>
             )}
             {erasable && <EraseButton requestId={trail.id} />}
           </>

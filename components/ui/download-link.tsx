@@ -1,0 +1,25 @@
+"use client";
+
+import { Download } from "lucide-react";
+import type { ReactNode } from "react";
+import { browserKey } from "@/components/browser-key";
+import { BROWSER_KEY_PARAMETER } from "@/core/browser-key";
+import { buttonClass } from "./button";
+import { useHydrated } from "./use-hydrated";
+
+function addressOf(path: string): string {
+  const url = new URL(`/api/v1${path}`, location.href);
+  const key = browserKey();
+  if (key) url.searchParams.set(BROWSER_KEY_PARAMETER, key);
+  return url.href;
+}
+
+/** `path` is below `/api/v1`. */
+export function DownloadLink({ path, children }: { path: string; children: ReactNode }) {
+  const hydrated = useHydrated();
+  return (
+    <a href={hydrated ? addressOf(path) : undefined} className={buttonClass({ size: "small" })}>
+      <Download /> {children}
+    </a>
+  );
+}
