@@ -12,6 +12,7 @@ const PRUNE_MS = 10 * 60 * 1000;
 /** With this many entries and events a second, and this share of the thread in use, agents need it more than search does. */
 const BUSY_RATE = 2000;
 const BUSY_SHARE = 0.6;
+const GLANCE_MS = 100;
 /** A search waits for a backlog that is cleared in a moment, and otherwise says how far behind it is. */
 const SMALL_BACKLOG = 3000;
 const PATIENCE_MS = 1000;
@@ -54,7 +55,9 @@ class Indexer {
   private async indexBatch(): Promise<void> {
     const { database } = this.service;
     const { log, timeline } = await indexProgress(database);
-    if (this.isBusy(log + timeline) && !this.isAwaited) return;
+    const { isBusy, isOutdated } = this.measureLoad(log + timeline);
+    if (isBusy && !this.isAwaited) return;
+    if (isOutdated && !this.isAwaited) return sleep(GLANCE_MS).then(this.indexing.wake);
     this.isAwaited = false;
     let indexed = 0;
     if (log > 0)
@@ -67,13 +70,16 @@ class Indexer {
     if (indexed > 0 && this.backlog > 0) this.indexing.wake();
   }
 
-  /** Judged by the time since this was last asked. */
-  private isBusy(backlog: number): boolean {
+  /** Judged by the time since this was last asked. A long time hides a rush that has only just begun. */
+  private measureLoad(backlog: number) {
     const { active, idle, utilization } = performance.eventLoopUtilization(this.measuredAt);
-    const arrivalRate = ((backlog - this.backlog) * 1000) / (active + idle);
+    const [arrived, seconds] = [backlog - this.backlog, (active + idle) / 1000];
     this.backlog = backlog;
     this.measuredAt = performance.eventLoopUtilization();
-    return arrivalRate > BUSY_RATE && utilization > BUSY_SHARE;
+    return {
+      isBusy: arrived > BUSY_RATE * seconds && utilization > BUSY_SHARE,
+      isOutdated: seconds > 1 && arrived > (BUSY_RATE * GLANCE_MS) / 1000,
+    };
   }
 }
 
