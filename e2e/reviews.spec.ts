@@ -38,6 +38,8 @@ test("a two-person rule holds real Claude Code until two reviewers have allowed 
   await allow(second, "touch ../released");
   await terminal.shows("All done.");
   expect(machine.has("released")).toBe(true);
+  const both = { approvedBy: ["First reviewer", "Second reviewer"] };
+  expect(await team.list("allowed"), "the gate's request and the prompt's").toMatchObject([both, both]);
 });
 
 test("a passkey rule takes a signature, and an admin can break the glass", async ({ page, server, team }) => {

@@ -29,9 +29,18 @@ function Subject({ hit: { type, gist, erased, tool } }: { hit: Hit }) {
   );
 }
 
-function describeOrigin({ actor, repository, tool, outcome, decidedBy, approvedBy }: Hit): string {
+function describeOrigin({
+  actor,
+  repository,
+  tool,
+  outcome,
+  decidedBy,
+  approvedBy,
+  gateRequestId,
+}: Hit): string {
   const decider = decidedBy && `by ${describeDecider({ status: outcome, decidedBy, approvedBy })}`;
-  return markHidden([actor, repository, tool, decider].filter(Boolean).join(" · "));
+  const repeat = gateRequestId && "the same call as an earlier request";
+  return markHidden([actor, repository, tool, decider, repeat].filter(Boolean).join(" · "));
 }
 
 export function HitRow({ hit }: { hit: Hit }) {

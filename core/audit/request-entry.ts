@@ -34,6 +34,9 @@ export function wordsOf(type: string, { firstStep, steps }: Change, progress: Pr
   return words === "{}" ? undefined : words;
 }
 
+export const gateRequestOf = (steps: Change["steps"] = []): string | undefined =>
+  steps.find(({ gateRequestId }) => gateRequestId)?.gateRequestId;
+
 /** What erasure leaves of a request: who decided what and when, and nothing that anyone wrote. */
 export function withoutContent({ submission, progress }: Pick<RequestRecord, "submission" | "progress">) {
   const { id, session, tool } = submission;

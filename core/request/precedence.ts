@@ -1,4 +1,5 @@
 import type { Step } from "@/core/wire/request";
+import type { Vote } from "./record";
 
 /** The stages between the rules and people. One that is switched off gives no step. */
 export interface Stages {
@@ -11,6 +12,8 @@ export interface Conclusion {
   steps: Step[];
   /** The step that ends the request. Without one it goes to people. */
   deciding?: Step;
+  /** Where the deciding step repeats an approval that several people gave. */
+  votes?: Vote[];
 }
 
 export const refuses = (step: Step): boolean => step.verdict === "deny" || step.verdict === "abort";

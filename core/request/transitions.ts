@@ -53,11 +53,11 @@ const DONT_ASK: Step = {
 /** What the automatic stages came to: the end of the request, or people. */
 export function concluded(
   record: RequestRecord,
-  { steps, deciding }: Conclusion,
+  { steps, deciding, votes }: Conclusion,
   { dontAsk, now }: { dontAsk: boolean; now: Date },
 ): RequestRecord {
   const next = traced(record, steps);
-  if (deciding) return decided(next, deciding, now);
+  if (deciding) return decided(votes ? progressed(next, { votes }) : next, deciding, now);
   if (dontAsk) return decidedNow(next, DONT_ASK, now);
   return progressed(next, { waitingFor: "people", needsPerson: next.progress.trace.some(callsForPerson) });
 }

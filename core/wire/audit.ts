@@ -72,6 +72,8 @@ export const Hit = z.object({
   outcome: z.enum([...Status.options, "passed"]).optional(),
   decidedBy: Decider.optional(),
   approvedBy: z.array(z.string()).optional(),
+  /** The earlier request for the same call, whose approval answered this one. */
+  gateRequestId: z.string().optional(),
   erased: z.boolean().optional(),
   /** Absent for a timeline event, which is no part of the log. */
   verification: Verification.optional(),

@@ -26,6 +26,8 @@ export const Step = z.object({
   detail: z.string().optional(),
   rule: z.string().optional(),
   policyVersion: z.number().optional(),
+  /** The request in which the gate held this same call. Its approval answers this one too. */
+  gateRequestId: z.string().optional(),
   guardian: z
     .object({ promptVersion: z.number(), inputTokens: z.number(), outputTokens: z.number() })
     .optional(),

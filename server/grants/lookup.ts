@@ -1,9 +1,11 @@
 import { needsAnswer } from "@/core/answer/answerable";
+import type { Conclusion } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
 import { evaluate } from "@/core/rules/evaluate";
 import type { Step } from "@/core/wire/request";
 import { groupCommit } from "@/server/group-commit";
 import type { Judgement } from "@/server/requests/judge";
+import { loadRequest } from "@/server/requests/sql/load-requests";
 import { perService, type Service } from "@/server/service";
 import { millisecondsSince } from "@/server/stopwatch";
 import { callKey, giverMayDecide, overrideKey, sessionKeys } from "./grant";
@@ -102,14 +104,16 @@ export async function findGrant(service: Service, ...asked: Asked): Promise<Step
   );
 }
 
-/** A person who has just allowed this call at the gate is not asked about its prompt. */
-export async function claimGateApproval(service: Service, ...asked: Asked): Promise<Step | undefined> {
-  const [{ moment }, { action }] = asked;
+/** Those who have just allowed this call at the gate are not asked about its prompt. */
+export async function claimGateApproval(service: Service, ...asked: Asked): Promise<Conclusion | undefined> {
+  const [{ moment }, { action, step }] = asked;
   if (moment === "gate" || needsAnswer(action.kind)) return undefined;
   const started = performance.now();
   const approval = await claim(service, await liveGrants(service)(asked), "gate", asked);
-  return (
-    approval &&
-    allowing("human", approval.granted_by, `Allowed at the gate, as request ${approval.request_id}.`, started)
-  );
+  if (!approval?.request_id) return undefined;
+  const { granted_by, request_id: gateRequestId } = approval;
+  const detail = `The same call as request ${gateRequestId}, which was allowed at the gate.`;
+  const deciding = { ...allowing("human", granted_by, detail, started), gateRequestId };
+  const held = await loadRequest(service)(gateRequestId);
+  return { steps: [step, deciding], deciding, votes: held?.record.progress.votes };
 }

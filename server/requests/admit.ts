@@ -58,7 +58,7 @@ async function concludeAtOnce(
 ): Promise<Conclusion | undefined> {
   const { step } = judgement;
   const approval = await claimGateApproval(service, record, judgement);
-  if (approval) return { steps: [step, approval], deciding: approval };
+  if (approval) return approval;
   if (hasSlowStages(service, record, judgement)) return undefined;
   return precedence(step, stagesOf(service, record, judgement));
 }

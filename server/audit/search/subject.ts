@@ -1,5 +1,6 @@
 import type { Call } from "@/core/action/action";
 import { describeData } from "@/core/audit/describe";
+import { gateRequestOf } from "@/core/audit/request-entry";
 import type { Hit } from "@/core/wire/audit";
 import type { Status } from "@/core/wire/request";
 import type { TimelineEvent } from "@/server/sessions/timeline";
@@ -30,6 +31,7 @@ function requestSubject({ request: row, entries }: Finding): Partial<Subject> {
         ? { ...submission, input: progress?.updatedInput ?? submission.input }
         : undefined,
     approvedBy: progress?.votes?.map(({ name }) => name),
+    gateRequestId: gateRequestOf(progress?.trace),
     message: progress?.message,
   };
 }

@@ -23,3 +23,25 @@ test("a receipt tells what was asked and all who allowed it, and nothing that a 
   await server.api(server.admin, "POST", `/audit/requests/${id}/erasure`, { reason: "A test" });
   expect(await testimony()).toEqual(["laptop asked for Bash: (erased)", "Allowed by reviewer and admin"]);
 });
+
+test("the prompt that follows a two-person approval at the gate names both, and the request that they approved", async () => {
+  const server = await startTestServer();
+  onTestFinished(server.stop);
+  await server.setPolicy({ reviews: [{ match: ["Bash(terraform apply *)"], approvals: 2 }] });
+  const held = submission("terraform apply");
+  await server.api(server.agent, "POST", "/gate", held);
+  for (const person of [server.reviewer, server.admin]) await server.decide(held.id, "allow", person);
+  const { id } = await server.ask(submission("terraform apply", { session: held.session }));
+
+  const download = async (path) => (await server.api(server.admin, "GET", `/audit/${path}`)).body;
+  const { lines } = verifyText(await download(`requests/${id}/receipt`), await download("key"));
+  expect(testimonyOf(lines)[1]).toContain(
+    `Allowed by reviewer and admin, who approved the same call as request ${held.id}`,
+  );
+  await expect
+    .poll(async () => (await download("search?kind=request")).items, { timeout: 10_000 })
+    .toMatchObject([
+      { approvedBy: ["reviewer", "admin"], gateRequestId: held.id, verification: { discrepancies: [] } },
+      { approvedBy: ["reviewer", "admin"], requestId: held.id },
+    ]);
+});

@@ -1,4 +1,4 @@
-import type { Change } from "@/core/audit/request-entry";
+import { type Change, gateRequestOf } from "@/core/audit/request-entry";
 import { describeDecider, statuses } from "@/core/card/wording";
 import type { Vote } from "@/core/request/record";
 import { showableLine } from "@/server/secrets/mask";
@@ -18,11 +18,12 @@ function sentencesOf({ body, content }: EntryLine): string[] {
     return [`${at} ${actor.name} asked for ${data.tool}: ${input ? inputOf(input) : "(erased)"}`];
   if (type === "request.ran") return [`${at} ${actor.name} reported that it ran`];
   if (type !== "request.ended") return [];
-  const { status, decidedBy, votes } = data as unknown as Change & { votes?: Vote[] };
+  const { status, decidedBy, steps, votes } = data as unknown as Change & { votes?: Vote[] };
   const approvedBy = votes?.map(({ name }) => name);
   const by = decidedBy ? ` by ${describeDecider({ status, decidedBy, approvedBy })}` : "";
+  const earlier = gateRequestOf(steps);
   return [
-    `${at} ${statuses[status].label}${by}`,
+    `${at} ${statuses[status].label}${by}${earlier ? `, who approved the same call as request ${earlier}` : ""}`,
     ...(updatedInput ? [`${at} In its place: ${inputOf(updatedInput)}`] : []),
   ];
 }
