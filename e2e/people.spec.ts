@@ -36,6 +36,7 @@ test("an admin invites a reviewer, adds a team and removes them again", async ({
 
   const guest = await (await browser.newContext()).newPage();
   await guest.goto(await readShownOnce(page));
+  await expect(page.getByText("Invited as reviewer · Groups: platform, security")).toBeVisible();
   await guest.getByLabel("Name").fill("On call");
   await guest.getByLabel("Password").fill(PASSWORD);
   await expectTidy(guest);

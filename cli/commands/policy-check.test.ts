@@ -48,6 +48,10 @@ test("a file gets its errors by line, or its ruling on each part of a command", 
     0,
     expect.stringMatching(/^deny: .*\n +built-in +ls\n +deny +rm a/),
   ]);
+  const reviews = "reviews: [{match: [Bash(rm *)], approvals: 2, from: platform, excludeOwner: true}]";
+  expect((await check(reviews, { command: "rm a" }))[1]).toContain(
+    "It needs 2 approvals from the group platform besides the machine's owner.",
+  );
   const [, json] = await check("permissions: {deny: [Bash(rm *)]}", { command: "rm a", json: true });
   expect(JSON.parse(json)).toMatchObject({ valid: true, errors: [], rule: "deny", decision: "deny" });
   const [code, faults] = await check("\nmood: plan", { json: true });

@@ -6,6 +6,7 @@ import type { Readable, Writable } from "node:stream";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { parseAction } from "@/core/action/parse";
+import { describeTerms } from "@/core/card/review-terms";
 import { linesIn } from "@/core/lines";
 import { checkPolicy, describePolicyError, parsePolicy } from "@/core/policy/parse";
 import type { Policy } from "@/core/policy/schema";
@@ -74,6 +75,13 @@ const describePart = ({ verdict, text, match, note }: PartRuling): string =>
     .filter(Boolean)
     .join("  ");
 
+const describeRuling = ({ decision, cause, reviews, parts }: Ruling): string =>
+  [
+    `${decision}: ${cause.explanation}`,
+    ...parts.map(describePart),
+    ...(decision === "ask" ? reviews.map((review) => `It needs ${describeTerms(review)}.`) : []),
+  ].join("\n");
+
 /** Prints a policy file's errors or warnings, and its ruling on a command if given one. Gives the exit code. */
 export async function checkFile(
   file: string,
@@ -98,10 +106,7 @@ export async function checkFile(
   } else {
     for (const error of errors) print(`${file}: ${describePolicyError(error)}`);
     for (const warning of warnings) print(`${file}: warning: ${describePolicyError(warning)}`);
-    if (ruling)
-      print(
-        [`${ruling.decision}: ${ruling.cause.explanation}`, ...ruling.parts.map(describePart)].join("\n"),
-      );
+    if (ruling) print(describeRuling(ruling));
     else if (result.ok) print(`${file} is valid.`);
   }
   return result.ok ? 0 : 1;

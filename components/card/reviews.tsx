@@ -2,6 +2,7 @@ import { Users } from "lucide-react";
 import { usePerson } from "@/components/shell/person";
 import { can } from "@/core/access";
 import { plural } from "@/core/card/plural";
+import { describeTerms } from "@/core/card/review-terms";
 import type { ReviewStanding } from "@/core/wire/reviews";
 
 const MAX_NAMES = 6;
@@ -32,7 +33,9 @@ export function Reviews({ reviews }: { reviews: ReviewStanding[] }) {
             <p className="text-[13px] text-muted">Can still approve: {list(candidates)}</p>
           )}
           {isLeftOut && candidates.length > 0 && (
-            <p className="text-[13px] text-muted">Your approval does not count here, but you can deny.</p>
+            <p className="text-[13px] text-muted">
+              Yours does not count: it needs {describeTerms(review)}. You can still deny.
+            </p>
           )}
           {tooFew && (
             <p className="text-[13px] text-danger">Too few people can approve this. An admin can add some.</p>

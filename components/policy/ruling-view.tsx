@@ -1,13 +1,15 @@
 import { Parts } from "@/components/card/parts";
 import { type Tone, tones } from "@/components/ui/tone";
 import { markHidden } from "@/core/card/marks";
+import { describeTerms } from "@/core/card/review-terms";
 import type { Ruling } from "@/core/rules/ruling";
 
 const MAX_PARTS = 50;
 
-function headlineOf({ asking, decision }: Ruling): [string, Tone] {
+function headlineOf({ asking, decision, reviews }: Ruling): [string, Tone] {
   if (asking === "allow") return ["Allowed", "success"];
   if (decision === "deny") return ["Denied", "danger"];
+  if (reviews.length > 0) return [`Needs ${reviews.map(describeTerms).join(", and ")}`, "warning"];
   return asking === "person"
     ? ["Needs a person", "warning"]
     : ["Goes on to hooks, the guardian and people", "accent"];

@@ -18,6 +18,9 @@ function describe({ text, source, justification }: RuleMatch): string {
   return `the ${owner} rule ${text}${justification ? ` (${justification})` : ""}`;
 }
 
+const deciders = ({ review }: Rule) =>
+  review && review.approvals > 1 ? `${review.approvals} people` : "A person";
+
 /** The name and the match enter the audit log for good, so what a machine wrote stays in the explanation. */
 const byRule = (match: RuleMatch, explanation: string): Ruling["cause"] =>
   match.source === "local"
@@ -36,8 +39,9 @@ function restriction(parts: Judgement[]): Outcome | undefined {
       cause: byRule(deny, `Denied by ${describe(deny)}.`),
     };
   const held = { rule: "ask", asking: "person", gate: "hold" } as const;
-  const ask = (matched.find(({ review }) => review) ?? matched[0])?.match;
-  if (ask) return { ...held, cause: byRule(ask, `A person must decide, by ${describe(ask)}.`) };
+  const ask = matched.find(({ review }) => review) ?? matched[0];
+  if (ask)
+    return { ...held, cause: byRule(ask.match, `${deciders(ask)} must decide, by ${describe(ask.match)}.`) };
   const unclear = parts.find(({ possible }) => possible.length > 0);
   const possible = unclear?.possible[0]?.match;
   if (!possible) return undefined;

@@ -71,6 +71,7 @@ export const Invitation = z.object({
   kind: z.enum(["setup", "join", "recovery"]),
   email: z.string().nullable(),
   role: Role,
+  groups: z.array(z.string()),
   expiresAt: Time,
 });
 export type Invitation = z.infer<typeof Invitation>;

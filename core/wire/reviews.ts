@@ -20,6 +20,7 @@ export interface ReviewStanding {
   rule: string;
   approvals: number;
   from?: string;
+  excludeOwner: boolean;
   passkey: boolean;
   breakGlass: boolean;
   approved: Named[];

@@ -23,11 +23,12 @@ type Terms = Pick<InvitationRow, "kind" | "role"> &
 
 export const unexpired = () => ({ expiresAt: { gt: new Date() } });
 
-export const invitationOf = ({ id, kind, email, role, expiresAt }: InvitationRow): Invitation => ({
+export const invitationOf = ({ id, kind, email, role, groups, expiresAt }: InvitationRow): Invitation => ({
   id,
   kind,
   email,
   role,
+  groups,
   expiresAt: expiresAt.toISOString(),
 });
 

@@ -1,4 +1,4 @@
-import { plural } from "@/core/card/plural";
+import { describeTerms } from "@/core/card/review-terms";
 import type { Policy } from "@/core/policy/schema";
 import { qualifies } from "@/core/request/votes";
 import { readRules } from "@/core/rules/read-rules";
@@ -22,15 +22,10 @@ async function sourcesOf(service: Service, scope: Scope) {
   return teamIds.map((teamId) => ({ teamId, machine: { id: "", name: "", ownerId: null } }));
 }
 
-function describeShortfall(
-  { approvals, from, excludeOwner }: ReviewRequirement,
-  able: number,
-  machine: string,
-) {
-  const who = [from && ` from the group ${from}`, excludeOwner && " besides the machine's owner"];
-  const needs = `it needs ${plural(approvals, "approval")}${who.filter(Boolean).join("")}`;
+function describeShortfall(review: ReviewRequirement, able: number, machine: string) {
+  const needs = `it needs ${describeTerms(review)}`;
   const source = machine ? ` for a request from ${machine}` : "";
-  const remedy = from ? `Put more people in ${from} first` : "Invite more people first";
+  const remedy = `First ${review.from ? `put more people in ${review.from}` : "invite more people"}, on the People page. An invitation counts once it is accepted`;
   return `nobody could satisfy this: ${needs}, and ${able === 0 ? "nobody" : `only ${able}`} could give one${source}. ${remedy}`;
 }
 

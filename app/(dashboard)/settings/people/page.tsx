@@ -1,6 +1,6 @@
 import { visitor } from "@/app/api-from-page";
 import { DeleteDialog } from "@/components/accounts/delete-dialog";
-import { describeMember, RoleBadge } from "@/components/accounts/member-summary";
+import { describeInvitation, describeMember, RoleBadge } from "@/components/accounts/member-summary";
 import { InviteDialog } from "@/components/accounts/person-dialogs";
 import { Section } from "@/components/accounts/section";
 import { Teams } from "@/components/accounts/teams";
@@ -43,8 +43,7 @@ export default async function PeoplePage() {
                 title={invitation.email}
                 detail={
                   <>
-                    {invitation.kind === "recovery" ? "Recovery" : `Invited as ${invitation.role}`} · expires{" "}
-                    <RelativeTime time={invitation.expiresAt} />
+                    {describeInvitation(invitation)} · expires <RelativeTime time={invitation.expiresAt} />
                   </>
                 }
               >
