@@ -112,6 +112,7 @@ test("a QR code signs a phone in, once and only on a tap", async ({ page, browse
   await expect(page.getByText("a phone gets push only over HTTPS")).toBeVisible();
   await page.getByText("A private tunnel").click();
   await button(page, "Show a QR code").click();
+  await expect(page.getByText("For a phone, finish step 1 first.")).toBeVisible();
   const link = await page.getByText("/sign-in/link#").innerText();
   await expectSound(page, testInfo, "phone");
 

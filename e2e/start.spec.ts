@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { databaseUrlOf } from "@/server/database/location";
 import { packageRoot } from "@/server/package-root";
+import { freePort } from "./support/free-port";
 import { countersignPath, expect, test as serverTest, untilReady } from "./support/server";
 
 const test = serverTest.extend<{ scratch: string }>({
@@ -45,6 +46,30 @@ test("a server comes back with its data after it or its database is killed", asy
 
   await server.kill();
   await expect.poll(() => existsSync(pidFile), "Postgres shuts down cleanly by itself").toBe(false);
+});
+
+test("a restart on the same port keeps the public address, until another is given", async ({ scratch }) => {
+  const port = String(await freePort());
+  const [local, tunnel] = [`http://127.0.0.1:${port}`, "https://laptop.example.com"];
+  async function setupOrigin(...args) {
+    const server = spawn(process.execPath, [countersignPath, "serve", "--data-dir", scratch, ...args], {
+      env: { COUNTERSIGN_POSTGRES_BIN: process.env.COUNTERSIGN_POSTGRES_BIN },
+    });
+    let output = "";
+    await untilReady(server, (text) => {
+      output += text;
+    });
+    server.kill();
+    await once(server, "close");
+    const [, origin] = output.match(/(\S+)\/setup/);
+    expect(output.includes(`Open it at ${tunnel}`)).toBe(origin === tunnel);
+    return origin;
+  }
+  expect(await setupOrigin("--port", port, "--public-url", tunnel)).toBe(tunnel);
+  expect(await setupOrigin("--port", "0")).not.toBe(tunnel);
+  expect(await setupOrigin("--port", port)).toBe(tunnel);
+  await setupOrigin("--port", port, "--public-url", local);
+  expect(await setupOrigin("--port", port)).toBe(local);
 });
 
 test("a second server is refused the data directory and the port", async ({ server, scratch }) => {

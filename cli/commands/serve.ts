@@ -5,6 +5,7 @@ import { startCluster } from "@/server/database/cluster";
 import { withConnection } from "@/server/database/connection";
 import { lockDataDir } from "@/server/database/data-dir-lock";
 import { defaultDataDir } from "@/server/database/location";
+import { recallPublicUrl, rememberPublicUrl } from "@/server/remembered-url";
 
 type Options = Omit<ServeOptions, "databaseUrl" | "dataDir"> & { dataDir?: string };
 
@@ -31,11 +32,18 @@ export async function runServer(options: Options): Promise<void> {
   const starting = openDatabase(dataDir);
   try {
     const [database, { serve }] = await Promise.all([starting, import("@/server/main")]);
-    const server = await serve({ ...options, dataDir, databaseUrl: database.url }).catch((error) => {
+    const given = { ...options, dataDir };
+    const recalled = recallPublicUrl(given);
+    const publicUrl = given.publicUrl ?? recalled;
+    const server = await serve({ ...given, publicUrl, databaseUrl: database.url }).catch((error) => {
       throw explainListenFailure(error, options);
     });
+    rememberPublicUrl(given, new URL(server.url));
     const stopRequested = nextStopSignal();
     console.log(`Countersign is ready at ${server.url}`);
+    if (publicUrl && publicUrl !== server.url) console.error(`Open it at ${publicUrl}`);
+    if (recalled)
+      console.error(`That address is kept from an earlier start. --public-url ${server.url} drops it.`);
     await stopRequested;
     setTimeout(() => process.exit(1), STOP_LIMIT_MS);
     await server.close();

@@ -9,6 +9,7 @@ import { Notice } from "@/components/ui/notice";
 import { Panel } from "@/components/ui/panel";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { useAction } from "@/components/ui/use-action";
+import { isLoopback } from "@/core/loopback";
 import type { LinkState, OneTimeCode } from "@/core/wire/notifications";
 import { QrCode } from "./qr-code";
 
@@ -34,6 +35,11 @@ export function SignInCode() {
       <Notice tone="danger">{show.error}</Notice>
       <Notice tone="success">{outcome === "used" && "The code has been used to sign in."}</Notice>
       <Notice>{outcome === "expired" && "The code has expired."}</Notice>
+      <Notice tone="warning">
+        {link &&
+          isLoopback(new URL(link.text)) &&
+          "This link opens only on the server’s own machine. For a phone, finish step 1 first."}
+      </Notice>
       {link ? (
         <div className="flex flex-col items-center gap-4 md:flex-row">
           <QrCode text={link.text} label="QR code of the sign-in link" />

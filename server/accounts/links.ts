@@ -1,7 +1,5 @@
+import { isLoopback } from "@/core/loopback";
 import type { Config } from "@/server/config";
-
-export const isLoopback = ({ hostname }: URL): boolean =>
-  /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 /**
  * What a link handed to this caller starts with. A server without a public URL knows itself only as loopback,

@@ -73,6 +73,13 @@ describe.each([
       expect(await status("/api/v1/auth/options", { host })).toBe(200);
   });
 
+  test("a refused page load is told why in words, and a program in JSON", async () => {
+    const typeFor = async (accept) =>
+      (await send(server, "GET", "/", { host: "rebound.example", accept })).headers["content-type"];
+    expect(await typeFor("text/html,*/*")).toMatch(/^text\/plain/);
+    expect(await typeFor("*/*")).toBe("application/problem+json");
+  });
+
   test("a page cannot be framed, and runs only scripts with a nonce that is new each time", async () => {
     const [{ headers }, second] = [await send(server, "GET", "/"), await send(server, "GET", "/")];
     const policy = headers["content-security-policy"];

@@ -25,8 +25,10 @@ const FOREIGN_PAGE =
 
 function refuse(response: ServerResponse, detail: string): false {
   const problem = new Problem("forbidden", detail).toDocument();
-  response.writeHead(problem.status, { "content-type": "application/problem+json" });
-  response.end(JSON.stringify(problem));
+  const isPageLoad = response.req.headers.accept?.includes("text/html");
+  const type = isPageLoad ? "text/plain; charset=utf-8" : "application/problem+json";
+  response.writeHead(problem.status, { "content-type": type });
+  response.end(isPageLoad ? detail : JSON.stringify(problem));
   return false;
 }
 

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
+import { isLoopback } from "@/core/loopback";
 import type { Config } from "@/server/config";
-import { isLoopback } from "../links";
 
 /** A passkey can be added only this soon after signing in, so that a stolen cookie cannot add its own. */
 export const PASSKEY_WINDOW_MINUTES = 15;

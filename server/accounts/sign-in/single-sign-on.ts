@@ -1,3 +1,4 @@
+import { isLoopback } from "@/core/loopback";
 import { Problem } from "@/core/problem";
 import { Email, Label } from "@/core/wire/accounts";
 import { SERVER } from "@/core/wire/audit-entry";
@@ -7,7 +8,6 @@ import type { Prisma } from "@/server/database/generated/client";
 import type { Service } from "@/server/service";
 import { applyChange, recordAccessChange } from "../change";
 import { joinByInvitation, unexpired } from "../invitations";
-import { isLoopback } from "../links";
 import { addPerson } from "../people";
 
 export const PROVIDER_ID = "oidc";

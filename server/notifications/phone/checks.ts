@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { get } from "node:https";
 import { text } from "node:stream/consumers";
 import WebSocket from "ws";
+import { isLoopback } from "@/core/loopback";
 import type { PhoneCheck } from "@/core/wire/notifications";
-import { isLoopback } from "@/server/accounts/links";
 import { digestOf } from "@/server/accounts/secrets";
 import type { Service } from "@/server/service";
 
