@@ -30,10 +30,15 @@ test("the inbox's one line pairs through the browser and connects each agent", a
   await terminal.shows('Change it to "default"?');
   await terminal.press("y", "Enter");
   await terminal.shows("exit 0");
+  await terminal.shows("If Claude Code offers to make auto mode your default");
   expect(JSON.parse(machine.read(settings)).permissions.defaultMode).toBe("default");
 
   const doctor = await machine.start([launcher(machine), "doctor"], { PATH: machine.env.PATH });
   expect(doctor.output.match(/went through the hook/g), doctor.output).toHaveLength(2);
+  for (const absent of ["audit", "policy"]) {
+    const { code, output } = await machine.start([launcher(machine), absent, "check"]);
+    expect([code, output]).toEqual([2, expect.stringContaining("npx countersign")]);
+  }
   expect((await machine.start([launcher(machine), "disconnect"])).code).toBe(0);
   expect(machine.read(settings)).toBe('{ "permissions": { "defaultMode": "auto" } }');
   expect(readdirSync(machine.home)).not.toContain(".countersign");

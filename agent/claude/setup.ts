@@ -56,6 +56,8 @@ function handlersOf(target: Target) {
 }
 
 export const claudeSetup: Setup = {
+  advice: "If Claude Code offers to make auto mode your default, choose No: in that mode it does not ask.",
+
   isInstalled: () => existsSync(configFolder()) || Boolean(which.sync("claude", { nothrow: true })),
 
   hasManagedHooks: () => ourHandlers(readJson(managedSettingsPath())).length > 0,
@@ -153,7 +155,8 @@ function diagnose(root: string): Diagnosis {
   const chosen = loaded.findLast(({ settings }) => settings.permissions?.defaultMode);
   const mode = chosen?.settings.permissions?.defaultMode ?? "auto";
   if (MODE.troublesome.includes(mode)) {
-    findings.push(warning(`The mode is ${mode} (${chosen?.path ?? "by default"}), so ${MODE.because}.`));
+    const remedy = `Set ${MODE.key} to "${MODE.wanted}" in ${chosen?.path ?? user}.`;
+    findings.push(warning(`The mode is ${mode}, so ${MODE.because}. ${remedy}`));
   }
   const gate = ours.find(({ event }) => event === "PreToolUse")?.handler;
   return { findings, command: gate && [gate.command, ...(gate.args ?? [])] };

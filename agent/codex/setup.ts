@@ -132,10 +132,10 @@ async function diagnose(root: string): Promise<Diagnosis> {
 
   if (configured(root, "approval_policy") === "never") findings.push(warning(NEVER_ASKS));
   if (REVIEWER.troublesome.includes(configured(root, REVIEWER.key))) {
-    findings.push(warning(`${REVIEWER.key} is not "user", so ${REVIEWER.because}.`));
+    findings.push(warning(`${REVIEWER.key} is not "user", so ${REVIEWER.because}. Set it to "user".`));
   }
   if (!gate?.isManaged && configured(root, TERMINALS.key) !== false) {
-    findings.push(warning(`${TERMINALS.key} is not false, so ${TERMINALS.because}.`));
+    findings.push(warning(`${TERMINALS.key} is not false, so ${TERMINALS.because}. Set it to false.`));
   }
   return { findings, command: gate?.command ? throughShell(gate.command) : undefined };
 }

@@ -44,7 +44,7 @@ export async function report(context: HookContext, input: HookInput): Promise<ob
       () => undefined,
       (error: Error) => error,
     );
-  return start && { systemMessage: greeting(link.connection.url, failure) };
+  return start && { systemMessage: greeting(link.connection.url, failure, start.settings?.mode) };
 }
 
 function leftovers(openCalls: OpenCalls, { leftoverCallIds = [] }: HookInput): SessionEvent[] {
@@ -56,7 +56,9 @@ function leftovers(openCalls: OpenCalls, { leftoverCallIds = [] }: HookInput): S
     );
 }
 
-function greeting(url: string, failure: Error | undefined): string {
+function greeting(url: string, failure: Error | undefined, mode: string | undefined): string {
+  if (!failure && mode === "auto")
+    return `Countersign: your default mode is auto, which does not ask, so only calls that the team's rules hold go to ${url}`;
   if (!failure) return `Countersign: approvals for this session go to ${url}`;
   if (isOutage(failure)) return `Countersign: ${url} is not answering, so the team's cached rules apply.`;
   return `Countersign: ${failure.message} Run \`countersign doctor\`.`;

@@ -193,3 +193,11 @@ test("a newer server's fields are ignored, and its unknown verdicts and statuses
   answer = ({ id }) => ({ verdict: "hold", rulesTag: "1", request: { id, status: "allowed-in-part" } });
   expect(await atGate(claude, "make all")).toBe("deny");
 });
+
+test("a session that starts in auto mode is not told that its approvals go to the server", async () => {
+  answer = () => ({});
+  const greeting = async () => (await run(claude, "SessionStart", {})).systemMessage;
+  expect(await greeting()).toContain("approvals for this session go to");
+  writeJson(join(home, ".claude/settings.json"), { permissions: { defaultMode: "auto" } });
+  expect(await greeting()).toContain("your default mode is auto, which does not ask");
+});

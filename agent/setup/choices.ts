@@ -31,6 +31,7 @@ export function replaceValue(
   file: string,
   key: string,
   value: string | boolean | string[],
+  otherwise?: string,
 ): void {
   bench.draft.edit(file, (text) => {
     const earlier = currentValue(bench, file, key);
@@ -40,7 +41,8 @@ export function replaceValue(
       earlier: bench.replaced[key] ? bench.replaced[key].earlier : earlier,
       ours: value,
     };
-    bench.dialogue.say(`Set ${key} to ${JSON.stringify(value)} in ${file}.`);
+    const reason = otherwise ? `\n  Otherwise ${otherwise}.` : "";
+    bench.dialogue.say(`${key} is now ${JSON.stringify(value)} in ${file}.${reason}`);
     return changed;
   });
 }
@@ -55,7 +57,7 @@ export async function offerChoices(bench: Workbench, file: string, choices: Choi
       current === undefined ||
       (await bench.dialogue.confirm(`${trouble} Change it to ${JSON.stringify(wanted)}?`))
     ) {
-      replaceValue(bench, file, key, wanted);
+      replaceValue(bench, file, key, wanted, because);
     } else bench.dialogue.say(`Warning: ${trouble} It was left as it is; --yes changes it.`);
   }
 }

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { v7 as uuid } from "uuid";
+import { isLoopback } from "@/core/loopback";
 import type { Connectable } from "../adapter";
 import { messageOf } from "../client/failure";
 import { RuleCache } from "../hook/rule-cache";
@@ -15,7 +16,7 @@ import { broken, type Finding, ok, warning } from "./setup";
 import { machineNameAt, patientClient } from "./sign-in";
 
 const SAME_MACHINE =
-  "The server is on this machine. An agent that runs as the server's user can reach its files and approve for itself.";
+  "The server is on this machine. An agent that runs as the server's user can reach its files and approve for itself. To rule that out, run the server as another user or on another machine.";
 
 /** Follows a call's way from the agent to the server and back, and names each link that is broken. */
 export async function examine(adapter: Connectable, root: string): Promise<Finding[]> {
@@ -65,9 +66,9 @@ function roundTrip(
 }
 
 function cautions({ url }: Connection): Finding[] {
-  const { protocol, hostname } = new URL(url);
-  if (["localhost", "127.0.0.1", "[::1]"].includes(hostname)) return [warning(SAME_MACHINE)];
-  return protocol === "http:"
+  const address = new URL(url);
+  if (isLoopback(address)) return [warning(SAME_MACHINE)];
+  return address.protocol === "http:"
     ? [warning("The token travels unencrypted. Serve Countersign over HTTPS.")]
     : [];
 }

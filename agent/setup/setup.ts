@@ -43,6 +43,8 @@ export interface Diagnosis {
 
 /** Puts one agent's hooks in place. Every change goes through the draft, so that a failure leaves none. */
 export interface Setup {
+  /** What the user should know before the agent next starts. */
+  advice?: string;
   isInstalled(): boolean;
   hasManagedHooks(): boolean;
   install(target: Target, bench: Workbench): Promise<void>;

@@ -1,4 +1,4 @@
-import type { Adapter } from "@/agent/adapter";
+import type { Adapter, Connectable } from "@/agent/adapter";
 import { adapters } from "@/agent/adapters";
 import { messageOf } from "@/agent/client/failure";
 import { connectableNamed } from "@/agent/connectables";
@@ -46,7 +46,7 @@ export async function connect(names: string[], options: Options): Promise<void> 
     becomeInvoker();
   }
 
-  let isAnyConnected = false;
+  const connected: Connectable[] = [];
   for (const adapter of chosen) {
     try {
       const files = await connectAgent(
@@ -57,15 +57,19 @@ export async function connect(names: string[], options: Options): Promise<void> 
         options.plugin,
       );
       console.log(`${adapter.title} is connected to ${url} as ${machine}. ${describeChanges(files)}`);
-      isAnyConnected = true;
+      connected.push(adapter);
     } catch (error) {
       console.error(`countersign: ${adapter.title} was not connected. ${messageOf(error)}`);
       process.exitCode = 1;
     }
   }
-  if (!isAnyConnected) return;
+  if (connected.length === 0) return;
   const command = offerCommand();
   console.log(`\n${WHAT_IS_SENT}\n\nRestart any agent that is running.`);
+  for (const adapter of connected) {
+    const { advice } = await adapter.loadSetup();
+    if (advice) console.log(advice);
+  }
   console.log(`  ${command} doctor      checks the connection`);
   console.log(`  ${command} disconnect  undoes all of this`);
 }
