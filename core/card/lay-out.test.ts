@@ -21,6 +21,8 @@ describe("nothing in an input is left off its card", () => {
   test.each([
     ["Bash", { command: "ls", extra: "NEEDLE" }],
     ["Bash", { command: "ls", cmd: "NEEDLE" }],
+    ["Bash", { command: "ls", prefix_rule: ["ls", "NEEDLE"] }],
+    ["Bash", { command: "ls", prefix_rule: ["ls", { NEEDLE: 1 }] }],
     ["Bash", { command: "ls", description: ["NEEDLE"] }],
     ["Bash", JSON.parse('{"command": "ls", "__proto__": "NEEDLE", "constructor": 1}')],
     ["Bash", { command: { not: "NEEDLE" } }],
@@ -45,6 +47,12 @@ describe("nothing in an input is left off its card", () => {
   ])("%s %j", (tool, input) => {
     expect(JSON.stringify(blocksOf(tool, input))).toContain("NEEDLE");
   });
+});
+
+test("the prefix that Codex suggests is named as a suggestion, and keeps its words apart", () => {
+  expect(blocksOf("Bash", { command: "ls", prefix_rule: ["ls", "a b"] }).slice(1)).toMatchObject([
+    { label: expect.stringContaining("suggests"), lines: [{ text: "ls 'a b'" }] },
+  ]);
 });
 
 test("what a layout shows is not listed twice", () => {
