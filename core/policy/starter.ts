@@ -1,5 +1,5 @@
 /** A cautious first policy, for an admin to read and change before it applies. */
-export const STARTER_POLICY = `# Deny beats ask, and ask beats allow. Whatever no rule covers goes to a person.
+export const STARTER_POLICY = `# Deny beats ask, and ask beats allow. Anything else that an agent asks about goes to a person.
 mode: default
 
 permissions:

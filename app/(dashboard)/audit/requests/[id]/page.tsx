@@ -1,5 +1,6 @@
 import { apiFromPage, visitor } from "@/app/api-from-page";
 import { EraseButton } from "@/components/audit/erase-button";
+import { OfflineProof } from "@/components/audit/offline-proof";
 import { TrailLine } from "@/components/audit/trail-line";
 import { VerificationNotice } from "@/components/audit/verification";
 import { LiveRequest } from "@/components/card/live-request";
@@ -40,6 +41,7 @@ export default async function TrailPage({ params }: { params: Promise<{ id: stri
             <TrailLine key={entry.position} entry={entry} />
           ))}
         </List>
+        {can(person, "audit") && <OfflineProof requestId={trail.id} />}
       </div>
     </>
   );
