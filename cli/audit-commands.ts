@@ -57,7 +57,12 @@ export function registerAuditCommands(program: Command): void {
     .argument("<folder>", "a folder that `countersign backup` made")
     .option("--replace", "discard what the database holds now")
     .option("--keep-access", "let the backup's tokens and people work, even those that were revoked since")
+    .addOption(
+      new Option("--revoke-access", "revoke every token, password, passkey, session and channel").conflicts(
+        "keepAccess",
+      ),
+    )
     .addOption(dataDirOption())
-    .addHelpText("after", examples("restore /backups/countersign-monday"))
+    .addHelpText("after", examples("restore /backups/countersign-monday --replace"))
     .action(async (folder, options) => (await import("./commands/restore")).restoreBackup(folder, options));
 }

@@ -6,10 +6,8 @@ import { announceKey, dataDirOf, type HostOptions } from "./audit-keys";
 const OUTCOMES = {
   limited: "Restored. Whatever was revoked, removed or erased after the backup stays so.",
   kept: "Restored with the backup's access. Tokens and people that were revoked since then work again.",
-  revoked: `Restored, with every token, password, passkey, session and notification channel revoked:
-there was no readable database here to say which of them had been revoked since the backup.
-Start the server, run \`countersign admin recover\`, remove anyone who has left, and connect the machines again.
-If you know that nothing was revoked since, restore again with --replace --keep-access.`,
+  revoked: `Restored, with every token, password, passkey, session and notification channel revoked.
+Start the server, run \`countersign admin recover\`, remove anyone who has left, and connect the machines again.`,
 };
 
 export async function restoreBackup(folder: string, options: HostOptions & RestoreOptions): Promise<void> {

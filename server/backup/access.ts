@@ -22,7 +22,6 @@ function missingFrom(latest: { id: string }[], restored: { id: string }[]) {
 /** Who may do what, and with which credentials. */
 export async function readAccess(transaction: Transaction) {
   return {
-    teamIds: idsOf(await transaction.team.findMany(ID)),
     people: await transaction.person.findMany({ include: WITH_TEAMS }),
     machines: await transaction.machine.findMany({ select: { id: true, ownerId: true, retiredAt: true } }),
     tokens: await transaction.token.findMany({
@@ -40,7 +39,6 @@ export async function readAccess(transaction: Transaction) {
 export type Access = Awaited<ReturnType<typeof readAccess>>;
 
 export const NO_ACCESS: Access = {
-  teamIds: [],
   people: [],
   machines: [],
   tokens: [],

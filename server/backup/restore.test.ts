@@ -21,8 +21,9 @@ async function backedUp(server) {
       await vi.waitUntil(async () => (await client.query(served)).rowCount === 0, 10_000);
     });
     const database = openDatabase(databaseUrl);
-    const { access } = await restore(database, dataDir, folder, { replace: true, ...options });
-    await database.pool.end();
+    const { access } = await restore(database, dataDir, folder, { replace: true, ...options }).finally(() =>
+      database.pool.end(),
+    );
     const restored = await auditedServer({ sharing: server });
     onTestFinished(() => restored.stop());
     const browserStatus = async ({ cookie }) =>
@@ -76,13 +77,25 @@ test("what was revoked, removed, changed or erased after the backup stays so, an
 const LOSE = "DROP SCHEMA public CASCADE; CREATE SCHEMA public";
 
 test.each([
-  ["the database is gone", {}, LOSE, "revoked", [401, 401, 401]],
-  ["an earlier restore was cut short", {}, "CREATE TABLE unfinished_restore ()", "revoked", [401, 401, 401]],
-  ["told to keep access", { keepAccess: true }, LOSE, "kept", [200, 200, 204]],
-])("when %s", async (_, options, sql, access, statuses) => {
+  ["is empty", LOSE],
+  ["is another installation's", "DELETE FROM audit_keys"],
+  ["was left by a restore that was cut short", "CREATE TABLE unfinished_restore ()"],
+])("over a database that %s, a restore asks what to do about access, and changes nothing", async (_, sql) => {
+  const server = await auditedServerForTest();
+  const restoreNow = await backedUp(server);
+  await expect(restoreNow({}, `${sql}; CREATE TABLE witness ()`)).rejects.toThrow(
+    /--keep-access.*--revoke-access/s,
+  );
+  await withConnection(server.service.config.databaseUrl, (client) => client.query("SELECT FROM witness"));
+});
+
+test.each([
+  [{ revokeAccess: true }, "revoked", [401, 401, 401]],
+  [{ keepAccess: true }, "kept", [200, 200, 204]],
+])("into an empty database with %j, access is %s", async (options, access, statuses) => {
   const server = await auditedServerForTest();
   const person = await join(server, "person");
-  const restored = await (await backedUp(server))(options, sql);
+  const restored = await (await backedUp(server))(options, LOSE);
 
   expect(restored.access).toBe(access);
   expect([

@@ -6,7 +6,7 @@ import { eraseContent } from "@/server/audit/erase/erase";
 import { Keyring } from "@/server/audit/seal/keyring";
 import { restartLog } from "@/server/audit/seal/keys";
 import { erasedOnRequest } from "@/server/audit/stored-entries";
-import type { PublicKey } from "@/server/audit/tree/note";
+import { type PublicKey, parsePublicKey } from "@/server/audit/tree/note";
 import type { Database } from "@/server/database/client";
 import { withConnection } from "@/server/database/connection";
 import { migrate } from "@/server/database/migrate";
@@ -83,22 +83,33 @@ async function load(dump: string, url: string, dataDir: string): Promise<void> {
   }
 }
 
-/** What has been taken away since the backup, as far as the database that it replaces can tell. */
-async function readLatest(database: Database): Promise<{ access: Access; erased: string[] }> {
-  const unknown = { access: NO_ACCESS, erased: [] };
+/** What has been taken away since the backup. Undefined if the database that it replaces cannot tell. */
+async function readLatest(
+  database: Database,
+  backup: string,
+): Promise<{ access: Access; erased: string[] } | undefined> {
   try {
     const { rows } = await database.pool.query("SELECT to_regclass($1) AS unfinished", [UNFINISHED]);
-    if (rows[0].unfinished) return unknown;
+    const keys = await database.prisma.auditKey.findMany();
+    const inBackup = await Promise.all(
+      keys.map(({ publicKey }) => new Keyring(backup).findKey(parsePublicKey(publicKey))),
+    );
+    if (rows[0].unfinished || !inBackup.some(Boolean)) return undefined;
     return { access: await readAccess(database.prisma), erased: await erasedOnRequest(database) };
   } catch {
     // It is empty, damaged, or of a release with other tables.
-    return unknown;
+    return undefined;
   }
 }
+
+const CHOOSE_ACCESS = `Nothing was restored. This database cannot say which tokens and people were revoked after the backup, so add one of:
+  --keep-access    all that worked at the time of the backup works again, even if it was revoked since
+  --revoke-access  every token, password, passkey, session and notification channel goes, and is set up anew`;
 
 export interface RestoreOptions {
   replace?: boolean;
   keepAccess?: boolean;
+  revokeAccess?: boolean;
 }
 
 export interface Restored {
@@ -115,26 +126,31 @@ export async function restore(
   database: Database,
   dataDir: string,
   backup: string,
-  { replace = false, keepAccess }: RestoreOptions,
+  { replace = false, keepAccess, revokeAccess }: RestoreOptions,
 ): Promise<Restored> {
   const { prisma, url } = database;
   const dump = dumpOf(backup);
   await refuseIfInUse(url, replace);
-  const latest = await readLatest(database);
+  const latest = await readLatest(database, backup);
+  if (!latest && !keepAccess && !revokeAccess) throw new Error(CHOOSE_ACCESS);
   await load(dump, url, dataDir);
   await migrate(url);
 
-  const isKnown = await prisma.team.count({ where: { id: { in: latest.access.teamIds } } });
-  const access = keepAccess ? "kept" : isKnown ? "limited" : "revoked";
+  const access = revokeAccess ? "revoked" : keepAccess ? "kept" : "limited";
   await prisma.$transaction(
     async (transaction) => {
-      if (!keepAccess) await limitAccessTo(transaction, latest.access);
+      if (access === "limited" && latest) await limitAccessTo(transaction, latest.access);
+      if (access === "revoked") await limitAccessTo(transaction, NO_ACCESS);
       await transaction.$executeRawUnsafe(`DROP TABLE ${UNFINISHED}`);
     },
     { timeout: LIMITING_MS },
   );
   const reason = "Erased after the backup was made";
-  await eraseContent(database, latest.erased, { type: "content.erased", actor: HOST, data: { reason } });
+  await eraseContent(database, latest?.erased ?? [], {
+    type: "content.erased",
+    actor: HOST,
+    data: { reason },
+  });
 
   const key = await restartLog(database, new Keyring(dataDir), {
     cause: "restored",
