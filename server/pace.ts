@@ -7,7 +7,7 @@ const SLICE_MS = 2;
 let lastTurn: Promise<void> = Promise.resolve();
 
 /** Over this, one pass through a text takes longer than a slice. */
-const LONG_STEP_BYTES = 256 * 1024;
+export const LONG_STEP_BYTES = 256 * 1024;
 /** Enough for the requests that arrived during a long step to be answered before the next. */
 const REST_MS = 5;
 

@@ -42,6 +42,7 @@ export async function setStage() {
   await call(admin, "PUT", "/policy", { ...BENCH_POLICY, hooks, guardian: { mode: "on" } });
   await call(admin, "POST", "/notifications/channels/webhook", { url: `${outside.url}/notified` });
   const inbox = await connectAgent(server.url, admin, PEOPLE_NAMESPACE);
+  const socket = await connectAgent(server.url, agent);
   const bystander = fork(new URL("bystander.ts", import.meta.url), [
     server.url,
     await server.token("agent", "bystander"),
@@ -74,9 +75,10 @@ export async function setStage() {
     async playCall(given: object, session = { ...SESSION, id: uuid() }) {
       await call(agent, "POST", "/gate", { ...given, id: uuid(), session: { ...session, id: uuid() } });
       const id = uuid();
-      const { status, body } = await call(agent, "POST", "/requests", { ...given, id, session });
-      if (status !== 200) throw new Error(body.detail);
-      if (body.status === "pending") await untilNotified(id);
+      const { status, error, problem } = await socket.emitWithAck("request", { ...given, id, session });
+      if (problem?.status === 413) return;
+      if (error) throw new Error(error);
+      if (status === "pending") await untilNotified(id);
       for (const path of [`/cards/${id}?page=1`, "/inbox"]) await call(admin, "GET", path);
       await call(admin, "POST", `/requests/${id}/decision`, { decision: "allow" });
       await call(admin, "GET", "/audit/search?limit=1&stage=human");
@@ -111,6 +113,7 @@ export async function setStage() {
     async stop() {
       bystander.disconnect();
       inbox.close();
+      socket.close();
       await server.stop();
       outside.stop();
     },

@@ -8,7 +8,7 @@ import { MAX_COMMAND_LENGTH } from "@/core/shell/context";
 import { runJob } from "@/server/offload/jobs";
 import type { Figure, Suite } from "../harness/figure";
 import { median } from "../harness/measure";
-import { type Stage, setStage } from "../harness/stalls";
+import { type Stage, type Stall, setStage } from "../harness/stalls";
 import { BENCH_POLICY, routineCall } from "../harness/workload";
 
 const USUAL_BYTES = 64 * 1024;
@@ -22,8 +22,9 @@ type Shapes<Input> = Record<string, (length: number) => Input>;
 interface Family<Input> {
   name: string;
   shapes: Shapes<Input>;
-  /** Sizes beyond the usual, up to the largest that is accepted. */
-  large: number[];
+  /** The largest size that is accepted, and the shapes that cost the main thread most at it. */
+  largest: number;
+  costliest: string[];
   play(stage: Stage, input: Input): Promise<unknown>;
   /** The analysis alone, without a server. */
   analyse?(input: Input): unknown;
@@ -47,14 +48,26 @@ export const FAMILIES = [
     name: "Shell syntax",
     shapes: LONG_COMMANDS,
     // Past this a command is only text, like those among the other calls.
-    large: [MAX_COMMAND_LENGTH],
+    largest: MAX_COMMAND_LENGTH,
+    costliest: ["many files", "many commands", "many variables", "a long pipeline", "nested conditions"],
     play: (stage, command) => stage.playCall(bash(command)),
     analyse: (command) => analyseCall(bash(command)),
   }),
   family({
     name: "Other calls",
     shapes: LONG_CALLS,
-    large: [4 * 1024 * 1024, MAX_SUBMISSION_BYTES],
+    largest: MAX_SUBMISSION_BYTES,
+    costliest: [
+      "a file of ordinary code",
+      "hidden characters",
+      "many replacements",
+      "a patch of the most lines",
+      "a command of quotes",
+      "a command of many words",
+      "many keys",
+      "many links",
+      "a long glob",
+    ],
     play: (stage, call) => stage.playCall(call),
     analyse: analyseCall,
   }),
@@ -64,13 +77,15 @@ export const FAMILIES = [
       "beginnings of secrets": (length) => fill("mongodb://a:-----BEGIN RSA PRIVATE KEY-----", length),
       "hidden characters": (length) => fill("\u0080\u200b", length),
     },
-    large: [MAX_PROMPT_LENGTH],
+    largest: MAX_PROMPT_LENGTH,
+    costliest: ["beginnings of secrets", "hidden characters"],
     play: (stage, text) => stage.playPrompt(text),
   }),
   family({
     name: "Policies",
     shapes: LONG_POLICIES,
-    large: [MAX_POLICY_LENGTH],
+    largest: MAX_POLICY_LENGTH,
+    costliest: ["command rules", "path globs", "prefix rules that branch", "rules from a loop"],
     play: (stage, text) => stage.playPolicy(text),
     analyse: (text) => runJob("readPolicy", [text]),
   }),
@@ -125,18 +140,32 @@ function growthOf({ name, shapes, analyse }: Family<unknown>): Figure[] {
 
 async function stallsOf(
   stage: Stage,
-  { name, shapes, play }: Family<unknown>,
+  { name, shapes, costliest, play }: Family<unknown>,
   bytes: number,
 ): Promise<Figure[]> {
-  const stalls = [];
+  const isUsual = bytes <= USUAL_BYTES;
+  const atMost = isUsual ? 50 : 250;
+  const stalls: (Stall & { shape: string })[] = [];
   const failures: Figure[] = [];
+  let retried = 0;
   for (const [shape, make] of Object.entries(shapes)) {
-    const input = within(bytes, make);
+    if (!isUsual && !costliest.includes(shape)) continue;
     const fail = ({ message }: Error) =>
       failures.push({ name: `  ${shape} failed: ${message}`, value: 1, unit: "", target: { atMost: 0 } });
-    stalls.push({ shape, ...(await stage.stallOf(() => play(stage, input).catch(fail))) });
+    // Of another length each time, so that no cache knows it.
+    const attempt = (number: number) => {
+      const input = within(bytes - number * 200, make);
+      return stage.stallOf(() => play(stage, input).catch(fail));
+    };
+    let stall = await attempt(0);
+    // The longest of thousands of waits may be the machine's doing. One that the input causes comes again.
+    if (stall.waitedMs > atMost) {
+      retried++;
+      const tries = [stall, await attempt(1), await attempt(2)];
+      stall = tries.sort((one, other) => one.waitedMs - other.waitedMs)[1] ?? stall;
+    }
+    stalls.push({ shape, ...stall });
   }
-  const atMost = bytes <= USUAL_BYTES ? 50 : 250;
   const waits = stalls.map(({ waitedMs }) => waitedMs);
   const worst = Math.max(...waits);
   const shape = stalls[waits.indexOf(worst)]?.shape;
@@ -150,7 +179,7 @@ async function stallsOf(
       unit: "ms",
     },
     { name: "  the most that the server's thread worked during one wait", value: workedMs, unit: "ms" },
-    { name: "  shapes over the target", value: waits.filter((ms) => ms > atMost).length, unit: "" },
+    { name: "  shapes over the target at first, and judged by 3 tries", value: retried, unit: "" },
     ...failures,
   ];
 }
@@ -164,10 +193,8 @@ export const suite: Suite = async ({ scale, report }) => {
 
   for (const each of FAMILIES) (await stallsOf(stage, each, USUAL_BYTES)).forEach(report);
   for (const each of FAMILIES) {
-    for (const size of each.large) {
-      const bytes = Math.floor(size * Math.min(scale, 1));
-      if (bytes > USUAL_BYTES) (await stallsOf(stage, each, bytes)).forEach(report);
-    }
+    const bytes = Math.floor(each.largest * Math.min(scale, 1));
+    if (bytes > USUAL_BYTES) (await stallsOf(stage, each, bytes)).forEach(report);
   }
   await stage.stop();
   FAMILIES.flatMap(growthOf).forEach(report);

@@ -50,7 +50,14 @@ function unjudged(error: unknown, rules: Rules, call: Call, action: Action): Jud
 }
 
 /** What the rules and the mode say of a call. Never throws: whatever cannot be judged needs a person. */
-export function evaluate(rules: Rules, call: Call, action: Action, moment: Moment, recall?: Recall): Ruling {
+export function evaluate(
+  rules: Rules,
+  call: Call,
+  action: Action,
+  moment: Moment,
+  recall?: Recall,
+  budget = new Budget(),
+): Ruling {
   const parts: Judgement[] = [];
   try {
     // At the gate the agent has yet to apply its own rules, and will.
@@ -60,11 +67,7 @@ export function evaluate(rules: Rules, call: Call, action: Action, moment: Momen
     const restricting = local ? [rules.restricting, local.restricting] : [rules.restricting];
     const realPaths = normaliseRealPaths(call.facts?.realPaths, place);
     const guardedPaths = call.facts?.guardedPaths?.map((path) => foldPath(resolvePath(path, place)));
-    judgeAction(
-      action,
-      { rules, restricting, call, place, realPaths, guardedPaths, budget: new Budget(), recall },
-      parts,
-    );
+    judgeAction(action, { rules, restricting, call, place, realPaths, guardedPaths, budget, recall }, parts);
     if (local?.incomplete) parts[0]?.marks.push(UNREADABLE_LOCAL_RULES);
   } catch (error) {
     parts.push(unjudged(error, rules, call, action));

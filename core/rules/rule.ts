@@ -14,13 +14,15 @@ const MAX_WORK = 1_500_000;
 export class Budget {
   spent = 0;
 
+  constructor(private readonly limit = MAX_WORK) {}
+
   has(work: number): boolean {
-    return this.spent + work <= MAX_WORK;
+    return this.spent + work <= this.limit;
   }
 
   spend(work: number): void {
     this.spent += work;
-    if (this.spent > MAX_WORK) throw new OverBudget();
+    if (this.spent > this.limit) throw new OverBudget();
   }
 }
 

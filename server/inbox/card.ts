@@ -2,6 +2,7 @@ import type { Card } from "@/core/card/card";
 import { MAX_PATH_LENGTH } from "@/core/limits";
 import type { RequestRecord } from "@/core/request/record";
 import { offload } from "@/server/offload/offload";
+import { inSlices } from "@/server/pace";
 import { judge } from "@/server/requests/judge";
 import { offersOf } from "@/server/requests/offers";
 import { reviewsOf } from "@/server/reviews/standing";
@@ -56,7 +57,7 @@ export async function cardOf(service: Service, record: RequestRecord, view: View
     claim,
     run: runOf(record),
     prompt: prompt && showableLine(prompt, SENTENCE_LENGTH),
-    recentCalls: activity.calls.map((call) => describeCall(call, record.submission.session)),
+    recentCalls: await inSlices(activity.calls, (call) => describeCall(call, record.submission.session)),
     origin: originOf(record),
     reviews,
     offers: judgement

@@ -8,9 +8,8 @@ import type { Person } from "@/core/wire/principal";
 import { indexerOf } from "@/server/audit/search/indexer";
 import { parseRequest, withRequests } from "@/server/audit/stored-entries";
 import type { Database } from "@/server/database/client";
-import { showableLine } from "@/server/secrets/mask";
+import { offload } from "@/server/offload/offload";
 import type { Service } from "@/server/service";
-import { gistOf } from "./prompt";
 
 const MAX_PROMPTS = 10;
 const GIST_LENGTH = 200;
@@ -57,7 +56,7 @@ async function readPrompts(database: Database, scope: Scope): Promise<FrequentPr
         key,
         count,
         tool: markHidden(call.tool),
-        gist: showableLine(gistOf(call), GIST_LENGTH),
+        gist: await offload("showableGist", call, GIST_LENGTH),
       });
     }
   }

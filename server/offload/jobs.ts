@@ -12,9 +12,11 @@ import { evaluate } from "@/core/rules/evaluate";
 import { readLocalRules } from "@/core/rules/local-rules";
 import { readRules } from "@/core/rules/read-rules";
 import type { Moment } from "@/core/wire/submission";
+import { searchTerms } from "@/server/audit/search/terms";
 import { evidenceFor } from "@/server/guardian/evidence";
 import { examine, type Stored } from "@/server/inbox/examine";
 import { faceOf, headingOf } from "@/server/inbox/face";
+import { showableGist } from "@/server/insights/prompt";
 import { maskedForSearch } from "@/server/secrets/for-search";
 import { maskedIfNeeded } from "@/server/secrets/mask-json";
 
@@ -52,6 +54,8 @@ const jobs = {
   face: faceOf,
   maskedForSearch,
   maskedIfNeeded,
+  searchTerms,
+  showableGist,
   heading: (stored: Stored) => headingOf(examine(stored)),
 };
 

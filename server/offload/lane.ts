@@ -1,12 +1,14 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { Problem } from "@/core/problem";
-import { restBefore } from "@/server/pace";
+import { LONG_STEP_BYTES, restBefore } from "@/server/pace";
 
 export interface Reply {
   result?: unknown;
   problem?: ConstructorParameters<typeof Problem>;
 }
+
+export const THREAD_FILE = new URL("worker.js", import.meta.url);
 
 const MAX_QUEUED = 2000;
 const MAX_QUEUED_WEIGHT = 256 * 1024 * 1024;
@@ -39,14 +41,16 @@ export class Lane {
         this.queuedWeight -= weight;
       });
     this.last = replied.then(ignore, ignore);
-    const { result, problem }: Reply = JSON.parse(await replied);
+    const reply = await replied;
+    const { result, problem }: Reply = JSON.parse(reply);
+    if (reply.length > LONG_STEP_BYTES) await restBefore(reply.length);
     if (problem) throw new Problem(...problem);
     return result;
   }
 
   private async send(job: object): Promise<string> {
     clearTimeout(this.idle);
-    this.worker ??= new Worker(new URL("worker.js", import.meta.url), {
+    this.worker ??= new Worker(THREAD_FILE, {
       resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MEGABYTES },
     }).on("error", ignore);
     try {

@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { fill } from "@/core/rules/testing/long-input";
+import { loadPolicy } from "@/server/policy/load";
 import { startTestServer, submission } from "@/server/testing/server";
 import { runJob } from "./jobs";
 import { Lane } from "./lane";
@@ -42,6 +43,46 @@ test("rules that were read on a thread bind short calls and long ones", async ()
       statuses.push(await statusOf(padding + command, { localRules }));
     expect(statuses).toEqual(["allowed", "denied", "denied", "pending", "denied"]);
   }
+});
+
+function jobsOnThreads() {
+  const run = vi.spyOn(Lane.prototype, "run");
+  onTestFinished(() => run.mockRestore());
+  return () => run.mock.calls.map(([{ name }]) => name);
+}
+
+test("a short call that takes long to match is ruled on in full, on a thread", async () => {
+  const globs = Array.from({ length: 2000 }, (_, index) => `Read(**/*[a-z]?${index}x/*)`);
+  await server.setPolicy({ permissions: { allow: ["Read"], deny: [...globs, "Read(**/*.pem)"] } });
+  const jobs = jobsOnThreads();
+  const read = async (name) =>
+    (await server.ask(submission({ tool: "Read", input: { file_path: `${"folder/".repeat(6)}${name}` } })))
+      .status;
+  expect([await read("a.pem"), await read("a.txt")]).toEqual(["denied", "allowed"]);
+  expect(jobs()).toContain("rulingInForce");
+});
+
+test("another server applies a policy that was just saved without reading it again", async () => {
+  await server.setPolicy({ execpolicy: `${COMMENT}for name in ["erase"]: prefix_rule([name], "forbidden")` });
+  // The two share this process, and so its memory of the last few texts.
+  for (let count = 0; count < 10; count++) await loadPolicy(`# ${count}`);
+  const jobs = jobsOnThreads();
+  const other = await startTestServer({ sharing: server });
+  onTestFinished(other.stop);
+  expect((await other.ask(submission("erase all"))).status).toBe("denied");
+  expect(jobs()).not.toContain("readPolicy");
+});
+
+test("large requests are indexed whole, in as many batches as they need", async () => {
+  const ids = [];
+  for (const start of ["", "a", "aa"]) {
+    const content = `${start}${fill("😀😀😀😀😀😀😀😀😀 ", 1_700_000)}needle`;
+    ids.unshift((await server.ask(submission({ tool: "Write", input: { file_path: "a", content } }))).id);
+  }
+  const found = async () => (await server.api(server.admin, "GET", "/audit/search?q=needle")).body.items;
+  await expect
+    .poll(async () => (await found()).map(({ requestId, verification }) => [requestId, verification.state]))
+    .toEqual(ids.map((id) => [id, "verified"]));
 });
 
 test("4 MB of tiny lines is shown to its last line", async () => {

@@ -2,6 +2,7 @@ import { visibleTeams } from "@/core/access";
 import type { Observed } from "@/core/wire/policy";
 import type { Person } from "@/core/wire/principal";
 import { describeCall } from "@/server/inbox/describe-call";
+import { pauseInTurn } from "@/server/pace";
 import type { Service } from "@/server/service";
 import type { PassedCall } from "@/server/sessions/timeline";
 
@@ -40,6 +41,7 @@ export async function listObserved(service: Service, person: Person): Promise<Ob
   const { rows } = await service.database.pool.query<Row>(OBSERVED, values);
   const byRule = new Map<string, Observed["items"][number]>();
   for (const { observed, count, body, at, machine, root } of rows) {
+    await pauseInTurn();
     const item = byRule.get(observed) ?? { ...JSON.parse(observed), count, calls: [] };
     const call: PassedCall = JSON.parse(body);
     item.calls.push({ gist: describeCall(call, { agent: "", cwd: root }), machine, at: at.toISOString() });

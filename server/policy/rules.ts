@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { describePolicyError } from "@/core/policy/parse";
+import { describePolicyError, type PolicyResult } from "@/core/policy/parse";
 import type { Policy } from "@/core/policy/schema";
 import { ORGANISATION } from "@/core/policy/scope";
 import { compileRules, type Layer, type Rules } from "@/core/rules/compile";
@@ -10,7 +10,7 @@ import type { Transaction } from "@/server/database/client";
 import type { PolicyVersion } from "@/server/database/generated/client";
 import { hostHooks } from "@/server/hooks/host-hooks";
 import { perService, type Service } from "@/server/service";
-import { loadPolicy } from "./load";
+import { loadPolicy, loadSavedPolicy } from "./load";
 
 export interface RulesInForce {
   /** Differs whenever the rules do. */
@@ -27,8 +27,7 @@ type StoredLayer = Pick<PolicyVersion, "layer" | "version" | "text">;
 
 const keyOf = ({ layer, teamId, repository }: Scope) => `${layer} ${teamId} ${repository}`;
 
-async function layerOf({ layer, version, text }: StoredLayer): Promise<Layer> {
-  const result = await loadPolicy(text);
+function layerOf({ layer, version }: StoredLayer, result: PolicyResult): Layer {
   if (result.ok) return { kind: layer, version, policy: result.policy };
   throw new Error(`Bug: a stored policy is invalid: ${result.errors.map(describePolicyError).join("; ")}`);
 }
@@ -55,7 +54,9 @@ const inForce = perService((service) => {
     const key = keyOf(wanted);
     const last = parsed.get(key);
     if (last?.version === wanted.version) return last.layer;
-    const layer = service.database.prisma.policyVersion.findFirstOrThrow({ where: wanted }).then(layerOf);
+    const layer = service.database.prisma.policyVersion
+      .findFirstOrThrow({ where: wanted })
+      .then(async (stored) => layerOf(stored, await loadSavedPolicy(service.database, stored.text)));
     parsed.set(key, { version: wanted.version, layer });
     layer.catch(() => parsed.delete(key));
     return layer;
@@ -100,7 +101,10 @@ export async function listedMachines(transaction: Transaction): Promise<string[]
   const latest = await transaction.$queryRaw<StoredLayer[]>`
     SELECT DISTINCT ON (layer, team_id, repository) layer::text, version, text
     FROM policy_versions ORDER BY layer, team_id, repository, version DESC`;
-  return (await Promise.all(latest.map(layerOf))).flatMap(({ policy }) => policy.machines ?? []);
+  const layers = await Promise.all(
+    latest.map(async (stored) => layerOf(stored, await loadPolicy(stored.text))),
+  );
+  return layers.flatMap(({ policy }) => policy.machines ?? []);
 }
 
 /** A layer and those above it. */

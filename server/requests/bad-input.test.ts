@@ -33,6 +33,18 @@ test.each([
   ["a negative timeout", () => submission("ls", { timeoutSeconds: -1 }), 422, "timeoutSeconds:"],
   ["deep nesting", () => submission({ tool: "X", input: nested(MAX_NESTING) }), 422, "nested deeper"],
   ["too many bytes", () => writing("x".repeat(MAX_SUBMISSION_BYTES)), 413, "limit of 10 MB"],
+  [
+    "a flood of apostrophes",
+    () => submission({ tool: "shell", input: { command: ["echo", "'".repeat(100_001)] } }),
+    413,
+    "100,000 apostrophes",
+  ],
+  [
+    "an endless address",
+    () => submission({ tool: "WebFetch", input: { url: `https://example.com/${"a".repeat(100_000)}` } }),
+    413,
+    "100,000 characters",
+  ],
   ["no object at all", () => 5, 422, "expected object"],
 ])(
   "%s is refused on both interfaces, and the request beside it is not disturbed",

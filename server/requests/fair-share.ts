@@ -2,15 +2,13 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { Problem } from "@/core/problem";
 import { hostSettings } from "@/server/config";
-import { restBefore } from "@/server/pace";
+import { LONG_STEP_BYTES, restBefore } from "@/server/pace";
 import { perService } from "@/server/service";
 
 const Settings = z.object({ COUNTERSIGN_CALLS_PER_SECOND: z.coerce.number().positive().default(20_000) });
 
 /** So few that another machine's call is never more than one small batch behind. */
 const AT_ONCE = 128;
-/** Larger calls have a lane of their own, in which they go one at a time. */
-const LARGE_BYTES = 256 * 1024;
 const MAX_WAITING = 20_000;
 const MAX_WAITING_BYTES = 128 * 1024 * 1024;
 
@@ -69,7 +67,8 @@ export const fairShare = perService(({ config }) => {
   return async <Result>(machineId: string, bytes: number, work: () => Promise<Result>): Promise<Result> => {
     const usual = lanes.memo(machineId);
     spend(usual);
-    const lane = bytes > LARGE_BYTES ? lanes.memo(`${machineId} large`) : usual;
+    // Large calls have a lane of their own, in which they go one at a time.
+    const lane = bytes > LONG_STEP_BYTES ? lanes.memo(`${machineId} large`) : usual;
     if (lane.running < (lane === usual ? AT_ONCE : 1)) lane.running++;
     else await turnOf(lane, bytes);
     try {

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { authorise } from "@/core/access";
+import { MAX_COSTLY, refuseCostlyInput } from "@/core/action/costly";
 import { MAX_SUBMISSION_BYTES } from "@/core/limits";
 import { type Moment, Submission } from "@/core/wire/submission";
 import { underCurrentEpoch } from "@/server/audit/epoch";
 import type { Caller } from "@/server/caller";
 import { tooLarge } from "@/server/http/json";
+import { LONG_STEP_BYTES, restBefore } from "@/server/pace";
 import type { Service } from "@/server/service";
 import { joinCohort } from "./cohort";
 import { fairShare } from "./fair-share";
@@ -32,12 +34,15 @@ export async function takeIn<Result>(
   const content = JSON.stringify(submission);
   // HTTP refuses such a body unread. A socket's message has been read by the time that it gets here.
   if (Buffer.byteLength(content) > MAX_SUBMISSION_BYTES) throw tooLarge(MAX_SUBMISSION_BYTES);
+  if (content.length > MAX_COSTLY) refuseCostlyInput(submission);
   return fairShare(service)((await caller()).id, content.length, () =>
     underCurrentEpoch(service.log, async (epoch) => {
       await joinCohort();
       const { id, name, ownerId, teamId } = authorise(await caller(), "report");
       const subject = { machine: { id, name, ownerId }, teamId, submission, moment };
-      return act({ subject, content, judgement: await judge(service, subject), epoch });
+      const judgement = await judge(service, subject);
+      if (content.length > LONG_STEP_BYTES) await restBefore(content.length);
+      return act({ subject, content, judgement, epoch });
     }),
   );
 }

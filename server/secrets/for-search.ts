@@ -6,10 +6,11 @@ import { maskSecrets } from "./mask";
 /** Only the whole of a secret gives this tag, so a search cannot spell one out piece by piece. */
 export const secretTag = (secret: string): string => `secret:${hash("sha256", folded(secret))}`;
 
-/** Each text as the search index holds it, with a tag for each secret that was taken out. */
-export const maskedForSearch = (texts: string[]): { text: string; tags: string[] }[] =>
-  texts.map((text) => {
+/** Each row with its text as the search index holds it, and a tag for each secret that was taken out. */
+export const maskedForSearch = <Row extends { text: string; tags: string[] }>(rows: Row[]): Row[] =>
+  rows.map((row) => {
+    const { text, tags } = row;
     const secrets = findSecrets(text);
-    const tags = new Set(secrets.map(({ start, end }) => secretTag(text.slice(start, end))));
-    return { text: folded(maskSecrets(text, secrets)), tags: [...tags] };
+    const secretTags = new Set(secrets.map(({ start, end }) => secretTag(text.slice(start, end))));
+    return { ...row, text: folded(maskSecrets(text, secrets)), tags: [...tags, ...secretTags] };
   });

@@ -4,6 +4,7 @@ import { type RequestRecord, toOwnRequest } from "@/core/request/record";
 import type { Request } from "@/core/wire/request";
 import { refuseDeepNesting } from "@/server/http/json";
 import { problemOf } from "@/server/http/problems";
+import { LONG_STEP_BYTES, restBefore } from "@/server/pace";
 import { noteDelivery } from "@/server/requests/delivery";
 import { isOutdated, watchRequest } from "@/server/requests/feed";
 import { findRequest } from "@/server/requests/find";
@@ -24,6 +25,10 @@ function serveAgent(service: Service, socket: Socket): void {
   // Our own clients name their bundle and acknowledge `resolved`. Others are taken to have what they were sent.
   const confirmsReceipt = socket.handshake.auth.bundle !== undefined;
   const awaited = new Map<string, () => void>();
+  let latestLength = 0;
+  socket.conn.on("data", ({ length }) => {
+    latestLength = length;
+  });
 
   function resolve(record: RequestRecord) {
     const unwatch = awaited.get(record.id);
@@ -41,6 +46,7 @@ function serveAgent(service: Service, socket: Socket): void {
 
   async function receive(message: unknown, acknowledge: Acknowledge) {
     if (message instanceof Problem) throw message;
+    if (latestLength > LONG_STEP_BYTES) await restBefore(latestLength);
     refuseDeepNesting(message);
     let record = await submit(service, caller, parseOrRefuse(CompiledSubmission, message));
     // It may have ended since it was read. From the last check to the watch, nothing else can run.

@@ -1,5 +1,6 @@
 import { MAX_JSON_VALUES } from "@/core/limits";
 import { fill, numbered } from "@/core/rules/testing/long-input";
+import { MAX_COSTLY } from "../costly";
 
 interface LongCall {
   tool: string;
@@ -79,11 +80,16 @@ export const LONG_CALLS: Record<string, (length: number) => LongCall> = {
     patch(
       `*** Update File: a.ts\n${numbered((n) => `+export const row${n} = { id: ${n}, name: "Row" };\n`, length)}`,
     ),
+  "a patch of the most lines": (length) =>
+    patch(`*** Update File: a.ts\n${fill(`+${"a".repeat(length / 99_000)}\n`, length)}`),
   "a patch of tiny lines": (length) => patch(`*** Update File: a.ts\n${fill("-a\n+b\n", length)}`),
   "a patch of many hunks": (length) => patch(`*** Update File: a.ts\n${fill("@@\n", length)}`),
   "a patch of many files": (length) => patch(numbered((n) => `*** Delete File: a/../${n}\n`, length)),
   "a command of tiny lines": (length) => ({ tool: "Bash", input: { command: fill("a\n", length) } }),
-  "a command of quotes": (length) => ({ tool: "shell", input: { command: ["echo", fill("'", length)] } }),
+  "a command of quotes": (length) => ({
+    tool: "shell",
+    input: { command: ["echo", fill(`'${"a".repeat(length / MAX_COSTLY)}`, length)] },
+  }),
   "a command of many words": (length) => ({ tool: "shell", input: { command: items(length, () => "a b") } }),
   "typed text": (length) => ({ tool: "write_stdin", input: { chars: fill("a\r", length) } }),
   "many keys": (length) => mcp(Object.fromEntries(items(length, (n) => [`key${n}`, 0]))),

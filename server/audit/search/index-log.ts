@@ -1,20 +1,14 @@
 import { searchText, tagsOf } from "@/core/audit/search-text";
-import { agreementOf, reachedPerson, roundedWait } from "@/core/insights/classify";
 import type { AuditEntry } from "@/core/wire/audit-entry";
 import type { Database, Transaction } from "@/server/database/client";
-import { promptKey } from "@/server/insights/prompt";
+import { cutIntoRuns } from "@/server/database/runs";
 import { keepingTallies } from "@/server/insights/tally";
+import { offload } from "@/server/offload/offload";
 import { erasureOf } from "../export/format";
 import { headPosition } from "../seal/stored-tree";
-import {
-  entriesBetween,
-  parseRequest,
-  type RequestText,
-  requestsOf,
-  type StoredEntry,
-  withRequests,
-} from "../stored-entries";
-import { cursorOf, type IndexRow, moveCursor, saveRows } from "./rows";
+import { entriesBetween, requestsOf, type StoredEntry, withRequests } from "../stored-entries";
+import { cursorOf, type IndexRow, moveCursor, saveMaskedRows, saveRows } from "./rows";
+import type { Standing } from "./terms";
 
 const BATCH_SIZE = 1000;
 
@@ -23,16 +17,6 @@ interface Thread {
   id: string;
   at: string;
   positions: [number, ...number[]];
-}
-
-interface Standing {
-  id: string;
-  status: string;
-  teamId: string;
-  machineId: string;
-  machineName: string;
-  erased: boolean;
-  waitMs: number | null;
 }
 
 /** An impossible date can only be tampering, which must not stop the index. */
@@ -53,47 +37,12 @@ function threadsOf(entries: StoredEntry[]): Thread[] {
 async function standingsOf({ pool }: Database, threads: Thread[]): Promise<Map<string, Standing>> {
   const { rows } = await pool.query<Standing>(
     `SELECT r.id, status, r.team_id AS "teamId", machine_id AS "machineId", m.name AS "machineName",
-       salt IS NULL AS erased, round(date_part('epoch', ended_at - r.created_at) * 1000) AS "waitMs"
+       salt IS NULL AS erased, octet_length(content) AS bytes,
+       round(date_part('epoch', ended_at - r.created_at) * 1000) AS "waitMs"
      FROM requests r JOIN machines m ON m.id = machine_id WHERE r.id = ANY($1::uuid[])`,
     [`{${threads.map(({ id }) => id)}}`],
   );
   return new Map(rows.map((row) => [row.id, row]));
-}
-
-function describeRequest({ submission, progress }: RequestText, standing: Standing) {
-  const { tool, input, reason, session } = submission;
-  const people = progress.trace.filter(({ stage }) => stage === "human").map(({ name }) => name);
-  // What rules and modes say is the same over and over, and would double the index.
-  const words = progress.trace
-    .filter(({ stage }) => stage !== "rule" && stage !== "mode")
-    .map(({ detail }) => detail);
-  const reached = reachedPerson(progress);
-  return {
-    waitMs: standing.waitMs === null ? undefined : roundedWait(standing.waitMs),
-    prompt: reached && !standing.erased ? promptKey(submission) : undefined,
-    tags: tagsOf({
-      kind: "request",
-      team: standing.teamId,
-      machine: [standing.machineId, standing.machineName],
-      repository: session.repository,
-      tool,
-      outcome: standing.status,
-      stage: progress.decidedBy?.stage ?? "none",
-      reached: reached ? "person" : undefined,
-      shadow: agreementOf(progress, standing.status),
-      person: people,
-    }),
-    text: searchText(
-      input,
-      progress.updatedInput,
-      reason,
-      ...words,
-      ...people,
-      progress.decidedBy?.name,
-      tool,
-      standing.machineName,
-    ),
-  };
 }
 
 function entryRow(position: number, entry: AuditEntry): IndexRow {
@@ -103,36 +52,41 @@ function entryRow(position: number, entry: AuditEntry): IndexRow {
   return { at: timeOf(at), sequence: position, kind: "entry", tags, text };
 }
 
-/** Indexes the next batch of the log, and gives how many entries that was. Needs the indexing lock. */
-export async function indexLog(database: Database, transaction: Transaction): Promise<number> {
-  const after = await cursorOf(transaction, "log");
-  const through = Math.min(await headPosition(transaction), after + BATCH_SIZE);
-  if (through <= after) return 0;
-  // However the index came to be empty, its tallies start again with it.
-  if (after === 0) await transaction.insightTally.deleteMany();
+/** The log's next entries. Large requests shorten a batch, which has only so long to commit. */
+async function readBatch(database: Database, after: number, through: number) {
   const entries = await entriesBetween(database, after, through);
   const threads = threadsOf(entries);
   const standings = await standingsOf(database, threads);
+  const sizes = threads.map(({ id }) => standings.get(id) ?? { bytes: 0 });
+  const [firstLeftOut] = cutIntoRuns(threads, sizes)[1] ?? [];
+  if (!firstLeftOut) return { entries, threads, standings, through };
+  const last = Math.max(after + 1, firstLeftOut.positions[0] - 1);
+  const taken = entries.filter(({ position }) => position <= last);
+  return { entries: taken, threads: threadsOf(taken), standings, through: last };
+}
+
+/** Indexes the next batch of the log, and gives how many entries that was. Needs the indexing lock. */
+export async function indexLog(database: Database, transaction: Transaction): Promise<number> {
+  const after = await cursorOf(transaction, "log");
+  const furthest = Math.min(await headPosition(transaction), after + BATCH_SIZE);
+  if (furthest <= after) return 0;
+  // However the index came to be empty, its tallies start again with it.
+  if (after === 0) await transaction.insightTally.deleteMany();
+  const { entries, threads, standings, through } = await readBatch(database, after, furthest);
 
   for await (const run of withRequests(database, threads, ({ id }) => id)) {
-    const rows = run.map(([{ id, at, positions }, stored]): IndexRow => {
-      const [request, standing] = [parseRequest(stored), standings.get(id)];
-      // A request whose row is gone is listed all the same, where it shows as altered.
-      const terms =
-        request && standing
-          ? describeRequest(request, standing)
-          : { tags: tagsOf({ kind: "request" }), text: "" };
-      return {
-        at: timeOf(at),
-        sequence: positions[0],
-        kind: "request",
-        requestId: id,
-        positions,
-        ...terms,
-      };
+    const terms = await offload(
+      "searchTerms",
+      run.map(([{ id }, stored]) => ({ stored, standing: standings.get(id) })),
+    );
+    const rows = run.flatMap(([{ id, at, positions }], index): IndexRow[] => {
+      const own = terms[index];
+      return own
+        ? [{ at: timeOf(at), sequence: positions[0], kind: "request", requestId: id, positions, ...own }]
+        : [];
     });
     const ids = run.map(([{ id }]) => id);
-    await keepingTallies(transaction, ids, () => saveRows(transaction, rows));
+    await keepingTallies(transaction, ids, () => saveMaskedRows(transaction, rows));
   }
   await saveRows(
     transaction,

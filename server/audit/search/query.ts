@@ -39,7 +39,7 @@ function matching(q: string, bind: (value: unknown) => string): string {
   return [
     `text LIKE ${bind(containing(q))}`,
     `tags @> ${bind([secretTag(q)])}`,
-    ...maskedForSearch([q])
+    ...maskedForSearch([{ text: q, tags: [] }])
       .filter(({ tags }) => tags.length > 0)
       .map(({ text, tags }) => `text LIKE ${bind(containing(text))} AND tags @> ${bind(tags)}`),
     ...(isUuid(id) ? [`request_id = ${bind(id)}`] : []),

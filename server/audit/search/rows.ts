@@ -1,5 +1,6 @@
 import type { HitKind } from "@/core/wire/audit";
 import type { Database, Transaction } from "@/server/database/client";
+import { longText } from "@/server/database/long-text";
 import { offload } from "@/server/offload/offload";
 
 /** A row of the search index. */
@@ -10,7 +11,7 @@ export interface IndexRow {
   requestId?: string;
   positions?: number[];
   tags: string[];
-  /** As it was written. It is stored with its secrets masked. */
+  /** It is stored with its secrets masked. */
   text: string;
   waitMs?: number;
   prompt?: string;
@@ -18,22 +19,25 @@ export interface IndexRow {
 
 export type Source = "log" | "timeline";
 
-/** A request that is indexed already keeps its place, and gains the new positions. */
 export async function saveRows(transaction: Transaction, rows: IndexRow[]): Promise<void> {
   if (rows.length === 0) return;
   const masked = await offload(
     "maskedForSearch",
-    rows.map(({ text }) => text),
+    rows.map(({ text, tags }) => ({ text, tags })),
   );
-  const stored = masked.map(({ text, tags }, index) => ({
-    ...rows[index],
-    text,
-    tags: rows[index]?.tags.concat(tags),
-  }));
+  await saveMaskedRows(
+    transaction,
+    rows.map((row, index) => ({ ...row, ...masked[index] })),
+  );
+}
+
+/** A request that is indexed already keeps its place, and gains the new positions. */
+export async function saveMaskedRows(transaction: Transaction, rows: IndexRow[]): Promise<void> {
+  const json = await longText(transaction, JSON.stringify(rows));
   await transaction.$executeRaw`
     INSERT INTO search_rows AS known (at, sequence, kind, request_id, positions, tags, text, wait_ms, prompt)
     SELECT at, sequence, kind, "requestId", positions, tags, text, "waitMs", prompt
-    FROM json_to_recordset(${JSON.stringify(stored)}::json)
+    FROM json_to_recordset(${json}::json)
       AS fresh (at timestamptz, sequence bigint, kind text, "requestId" uuid, positions bigint[], tags text[], text text,
         "waitMs" bigint, prompt text)
     ON CONFLICT (request_id) WHERE request_id IS NOT NULL DO UPDATE

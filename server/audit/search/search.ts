@@ -1,6 +1,6 @@
 import type { AuditQuery, Hit, Hits } from "@/core/wire/audit";
 import type { Person } from "@/core/wire/principal";
-import { gistOf } from "@/server/insights/prompt";
+import { offload } from "@/server/offload/offload";
 import { showableLine } from "@/server/secrets/mask";
 import type { Service } from "@/server/service";
 import { Inspector } from "../verify/inspector";
@@ -19,7 +19,7 @@ function verificationOf(finding: Finding, inspector: Inspector) {
 
 async function hitOf(finding: Finding, inspector: Inspector): Promise<Hit> {
   const { call, text = "", message: _, ...subject } = subjectOf(finding);
-  const gist = showableLine(call ? gistOf(call) : text, GIST_LENGTH);
+  const gist = call ? await offload("showableGist", call, GIST_LENGTH) : showableLine(text, GIST_LENGTH);
   return { ...subject, gist, verification: await verificationOf(finding, inspector) };
 }
 
