@@ -1,7 +1,7 @@
 // Free of imports, so that the hook can share these without loading the schemas.
 
-/** One HTTP body or Socket.IO message from an agent. 4 MB of text fits, even if it is all quotes and line breaks. */
-export const MAX_SUBMISSION_BYTES = 10 * 1024 * 1024;
+/** One HTTP body or Socket.IO message from an agent. 4 MB of text fits, even where Python escapes each letter to three times its size. */
+export const MAX_SUBMISSION_BYTES = 13 * 1024 * 1024;
 /** Any other HTTP body. */
 export const MAX_BODY_BYTES = 2 * 1024 * 1024;
 export const MAX_NESTING = 64;

@@ -17,7 +17,7 @@ const rules = (execpolicy: string) => JSON.stringify({ text: JSON.stringify({ ex
 const policy = (text: string) => JSON.stringify({ text, basedOn: 0 });
 
 const REQUESTS: Record<string, [body: () => string, cause: string]> = {
-  size: [() => withInput(`{"a": "${fill("a", 15 * MEGABYTE)}"}`), "limit of 10 MB"],
+  size: [() => withInput(`{"a": "${fill("a", 15 * MEGABYTE)}"}`), "limit of 13 MB"],
   values: [() => withInput(`{"a": [${fill("{},", 9 * MEGABYTE)}0]}`), "100,000 JSON values"],
   depth: [() => withInput(fill("[", 4 * MEGABYTE) + fill("]", 4 * MEGABYTE)), "nested deeper"],
 };

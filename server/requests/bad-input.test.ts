@@ -32,7 +32,7 @@ test.each([
   ["a long call id", () => submission("ls", { callId: "x".repeat(4000) }), 422, "callId:"],
   ["a negative timeout", () => submission("ls", { timeoutSeconds: -1 }), 422, "timeoutSeconds:"],
   ["deep nesting", () => submission({ tool: "X", input: nested(MAX_NESTING) }), 422, "nested deeper"],
-  ["too many bytes", () => writing("x".repeat(MAX_SUBMISSION_BYTES)), 413, "limit of 10 MB"],
+  ["too many bytes", () => writing("x".repeat(MAX_SUBMISSION_BYTES)), 413, "limit of 13 MB"],
   [
     "a flood of apostrophes",
     () => submission({ tool: "shell", input: { command: ["echo", "'".repeat(100_001)] } }),
@@ -77,7 +77,7 @@ test("a body of unstated length is refused at the limit", async () => {
   const response = await fetch(`${server.url}/api/v1/requests`, {
     method: "POST",
     headers: { authorization: `Bearer ${server.agent}` },
-    body: new Blob(Array(11).fill(megabyte)).stream(),
+    body: new Blob(Array(14).fill(megabyte)).stream(),
     duplex: "half",
   });
   expect(response.status).toBe(413);
@@ -101,6 +101,18 @@ test("4 MB of input passes even when every character needs escaping", async () =
     const body = writing(character.repeat(4 * 1024 * 1024));
     expect((await (await server.connect()).emitWithAck("request", body)).status).toBe("pending");
     expect((await server.read(body.id)).input.content === body.input.content).toBe(true);
+  }
+});
+
+test("4 MB of Cyrillic or emoji passes when it is sent in escapes, as by Python", async () => {
+  for (const character of ["я", "😀"]) {
+    const body = writing(character.repeat((4 * 1024 * 1024) / Buffer.byteLength(character)));
+    const escapes = character.replace(
+      /[\s\S]/g,
+      (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+    const request = await server.ask(JSON.stringify(body).split(character).join(escapes));
+    expect([request.status, request.input.content === body.input.content]).toEqual(["pending", true]);
   }
 });
 

@@ -70,7 +70,7 @@ test("a machine cannot fill memory with bodies that never end", async () => {
   const server = await serverWith({});
   const start = Buffer.alloc(MAX_SUBMISSION_BYTES, " ");
   const options = { method: "POST", headers: { authorization: `Bearer ${server.agent}` } };
-  const calls = Array.from({ length: 13 }, () => request(`${server.url}/api/v1/requests`, options));
+  const calls = Array.from({ length: 10 }, () => request(`${server.url}/api/v1/requests`, options));
   for (const call of calls) call.on("error", () => {}).write(start);
   const [refusal] = await Promise.any(calls.map((call) => once(call, "response")));
   expect([refusal.statusCode, refusal.headers["retry-after"]]).toEqual([429, "1"]);
@@ -82,7 +82,7 @@ test("a machine cannot fill memory with replies that it never reads", async () =
   const server = await serverWith({});
   const { id } = await server.ask(largest());
   const options = { headers: { authorization: `Bearer ${server.agent}` } };
-  const calls = Array.from({ length: 16 }, () =>
+  const calls = Array.from({ length: 12 }, () =>
     request(`${server.url}/api/v1/requests/${id}`, options).end(),
   );
   const replies = await Promise.all(calls.map((call) => once(call, "response")));
