@@ -55,14 +55,14 @@ export async function build({ withPages = true } = {}) {
 }
 
 async function buildCommandLine() {
-  const { bundleForNode } = await import("./bundle-for-node.mjs");
+  const { bundleForNode, WITH_PARSERS } = await import("./bundle-for-node.mjs");
   const outdir = join(root, "dist");
   const entries = {
     countersign: "cli/countersign.ts",
     renderer: "server/pages/renderer.ts",
     worker: "server/offload/thread.ts",
   };
-  const { metafile } = await bundleForNode(entries, outdir);
+  const { metafile } = await bundleForNode(entries, outdir, WITH_PARSERS);
   const isStale = (/** @type {string} */ name) => name.endsWith(".js") && !metafile.outputs[`dist/${name}`];
   for (const name of readdirSync(outdir).filter(isStale)) rmSync(join(outdir, name));
 }

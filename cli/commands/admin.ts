@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { z } from "zod";
 import { DAY_MS } from "@/core/durations";
 import { parseOrRefuse } from "@/core/problem";
@@ -20,6 +21,8 @@ async function print(
   { dataDir = defaultDataDir() }: HostOptions,
   make: (prisma: Database["prisma"]) => Promise<string>,
 ): Promise<void> {
+  // Optimising Prisma's WebAssembly takes longer than these few queries do, and the exit would wait for it.
+  setFlagsFromString("--liftoff-only");
   const { prisma, pool } = openDatabase(await databaseUrlOf(dataDir));
   try {
     console.log(await make(prisma));
