@@ -35,7 +35,7 @@ const setOf = (item: z.ZodType<string, string>) =>
 const Groups = setOf(Label);
 const TeamIds = setOf(Id);
 
-const Named = z.object({ id: z.string(), name: z.string() });
+export const Named = z.object({ id: z.string(), name: z.string() });
 
 export const listOf = <Item extends z.ZodType>(item: Item) => z.object({ items: z.array(item) });
 
@@ -159,8 +159,8 @@ export const FleetMachine = Named.extend({
 });
 export type FleetMachine = z.infer<typeof FleetMachine>;
 
-export const FleetQuery = z.object({
-  /** Part of the name of a machine or its owner. */
+export const ListQuery = z.object({
+  /** Part of a person's name or email, or of the name of a machine or its owner. */
   q: z
     .string()
     .trim()
@@ -170,10 +170,13 @@ export const FleetQuery = z.object({
   limit: z.coerce.number().int().min(1).max(500).default(100),
   page: z.coerce.number().int().min(1).max(10_000).default(1),
 });
-export type FleetQuery = z.infer<typeof FleetQuery>;
+export type ListQuery = z.infer<typeof ListQuery>;
 
 export const Fleet = listOf(FleetMachine).extend({ hasMore: z.boolean() });
 export type Fleet = z.infer<typeof Fleet>;
+
+export const Members = listOf(Member).extend({ hasMore: z.boolean() });
+export type Members = z.infer<typeof Members>;
 
 export const NewMachine = z.strictObject({
   name: Label,

@@ -1,4 +1,4 @@
-import type { Fleet, FleetMachine, FleetQuery } from "@/core/wire/accounts";
+import type { Fleet, FleetMachine, ListQuery } from "@/core/wire/accounts";
 import type { Person } from "@/core/wire/principal";
 import type { Machine } from "@/server/database/generated/client";
 import { agentBundle } from "@/server/distribution/routes";
@@ -67,7 +67,7 @@ async function describe(service: Service, gates: GateOfMachine[]): Promise<Fleet
 export async function listFleet(
   service: Service,
   viewer: Person,
-  { q, limit, page }: FleetQuery,
+  { q, limit, page }: ListQuery,
 ): Promise<Fleet> {
   await service.accounts.contacts.save();
   const gates = await readGates(service.database, viewer, { q, skip: (page - 1) * limit, take: limit + 1 });

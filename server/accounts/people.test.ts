@@ -98,3 +98,17 @@ test.each([
   expect((await asAdmin(method, path, body)).status).toBe(status);
   expect(await machines()).toBe(before);
 });
+
+test("people come a page at a time, by name, and one reads as in the list", async () => {
+  for (const name of ["Tester C", "tester b", "Tester A"]) await server.token("reviewer", name);
+  const read = async (path) => (await asAdmin("GET", `/people${path}`)).body;
+  const pages = [await read("?q=TESTER&limit=2"), await read("?q=TESTER&limit=2&page=2")];
+  expect(pages.map(({ items, hasMore }) => [items.map(({ name }) => name), hasMore])).toEqual([
+    [["Tester A", "tester b"], true],
+    [["Tester C"], false],
+  ]);
+  const [last] = pages[1].items;
+  expect(await read(`/${last.id}`)).toEqual(last);
+  expect((await read("/names")).items).toContainEqual({ id: last.id, name: "Tester C" });
+  expect((await read("/nonsense")).status).toBe(404);
+});

@@ -1,18 +1,17 @@
 import { Problem } from "@/core/problem";
-import type { Member, MemberChange } from "@/core/wire/accounts";
+import type { MemberChange } from "@/core/wire/accounts";
 import type { Actor } from "@/core/wire/audit-entry";
 import type { Person, Role } from "@/core/wire/principal";
 import type { Transaction } from "@/server/database/client";
-import type { Prisma } from "@/server/database/generated/client";
 import { removeChannelsOf } from "@/server/notifications/channel-store";
 import { endSessions } from "./browser-sessions";
 import { recordAccessChange } from "./change";
 import { differences } from "./lookup";
 import { retireMachine } from "./machines";
-import { ACTIVE, findPerson, NAMED, type PersonRow, personOf, WITH_TEAMS } from "./principals";
+import { ACTIVE, findPerson, type PersonRow, personOf, WITH_TEAMS } from "./principals";
 import { revokeInvitations } from "./revoke-invitations";
 import { defaultTeamId, findTeam } from "./teams";
-import { endTokens, LIVE_TOKENS, summaryOf } from "./token-store";
+import { endTokens } from "./token-store";
 
 /** Someone with only tokens cannot open the dashboard. */
 export const ADMINS_WHO_SIGN_IN = { ...ACTIVE, role: "admin", email: { not: null } } as const;
@@ -23,32 +22,6 @@ interface Newcomer {
   email?: string;
   teamIds?: string[];
   groups?: string[];
-}
-
-export async function listMembers(
-  transaction: Transaction,
-  where: Prisma.PersonWhereInput = {},
-): Promise<Member[]> {
-  const people = await transaction.person.findMany({
-    where: { ...where, ...ACTIVE },
-    include: {
-      memberships: { include: { team: NAMED }, orderBy: { teamId: "asc" } },
-      machines: { ...NAMED, where: ACTIVE },
-      tokens: LIVE_TOKENS,
-    },
-  });
-  return people
-    .map(({ id, name, email, role, groups, memberships, machines, tokens }) => ({
-      id,
-      name,
-      email,
-      role,
-      groups,
-      machines,
-      teams: memberships.map(({ team }) => team),
-      tokens: tokens.map(summaryOf),
-    }))
-    .sort((a, b) => a.name.localeCompare(b.name));
 }
 
 export async function refuseTakenEmail(transaction: Transaction, email: string): Promise<void> {

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { LRUCache } from "lru-cache";
 import { describeAnswer } from "@/core/answer/describe";
 import type { Standing, Summary } from "@/core/card/card";
 import { markHidden } from "@/core/card/marks";
@@ -46,8 +47,15 @@ export function storedOf({ submission, salt }: RequestRecord): Stored {
   return { submission: { ...submission, facts }, salt };
 }
 
-export const summaryOf = async (record: RequestRecord): Promise<Summary> =>
-  summaryUnder(await offload("heading", storedOf(record)), record);
+/** A request's content changes only when it is erased with its salt. Every load of the inbox wants those of all that wait. */
+const headings = new LRUCache<string, Heading>({ max: 5000 });
+
+export async function summaryOf(record: RequestRecord): Promise<Summary> {
+  const key = record.id + record.salt;
+  const heading = headings.get(key) ?? (await offload("heading", storedOf(record)));
+  headings.set(key, heading);
+  return summaryUnder(heading, record);
+}
 
 /** In the order given, leaving out any that do not exist. */
 export async function summariesOf(service: Service, ids: string[]): Promise<Summary[]> {

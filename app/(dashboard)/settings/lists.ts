@@ -4,7 +4,7 @@ import type { Person } from "@/core/wire/principal";
 import { apiFromPage } from "../../api-from-page";
 
 interface Items {
-  people: Member;
+  "people/names": Pick<Member, "id" | "name">;
   teams: Team;
   invitations: Invitation;
 }
@@ -12,6 +12,6 @@ interface Items {
 export const listOf = async <Name extends keyof Items>(name: Name) =>
   (await apiFromPage<{ items: Items[Name][] }>(`/${name}`)).items;
 
-/** Whom an admin can make a machine's owner. Only their names go to the browser. */
+/** Whom an admin can make a machine's owner. */
 export const possibleOwners = async (person: Person) =>
-  can(person, "administer") ? (await listOf("people")).map(({ id, name }) => ({ id, name })) : undefined;
+  can(person, "administer") ? listOf("people/names") : undefined;

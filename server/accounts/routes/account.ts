@@ -4,8 +4,7 @@ import { route } from "@/server/http/route";
 import { limitFailures } from "@/server/security/rate-limits";
 import { endSessions, requireBrowser } from "../browser-sessions";
 import { applyChange } from "../change";
-import { notSignedIn } from "../credential";
-import { listMembers } from "../people";
+import { findMember } from "../members";
 import { changePassword, PASSWORD_LOGIN } from "../sign-in/passwords";
 
 export const accountRoutes = [
@@ -27,8 +26,7 @@ export const accountRoutes = [
     async handle({ service, principal: { id } }) {
       const { prisma } = service.database;
       await service.accounts.contacts.save();
-      const [member] = await listMembers(prisma, { id });
-      if (!member) throw notSignedIn();
+      const member = await findMember(prisma, id);
       const passkeys = await prisma.passkey.findMany({ where: { userId: id }, orderBy: { id: "asc" } });
       return {
         ...member,

@@ -1,8 +1,8 @@
 import {
   Fleet,
   FleetMachine,
-  FleetQuery,
   IssuedToken,
+  ListQuery,
   MachineChange,
   NewMachine,
   TokenChange,
@@ -20,7 +20,7 @@ export const machineRoutes = [
     path: "/machines",
     summary: "The fleet: your teams' machines, and how their gates are doing, the most worrying first",
     access: "read",
-    query: FleetQuery,
+    query: ListQuery,
     response: Fleet,
     handle: ({ service, principal, query }) => listFleet(service, principal, query),
   }),

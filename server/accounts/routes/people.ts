@@ -1,20 +1,50 @@
-import { InvitationLink, listOf, Member, MemberChange } from "@/core/wire/accounts";
+import {
+  InvitationLink,
+  ListQuery,
+  listOf,
+  Member,
+  MemberChange,
+  Members,
+  Named,
+} from "@/core/wire/accounts";
 import { route } from "@/server/http/route";
 import { withdrawAllOf } from "@/server/requests/withdraw";
 import { applyChange } from "../change";
 import { recoveryLink } from "../invitations";
 import { linkOrigin } from "../links";
-import { changePerson, listMembers, removePerson } from "../people";
+import { everyone, findMember, listMembers } from "../members";
+import { changePerson, removePerson } from "../people";
 import { findPerson } from "../principals";
 
 export const peopleRoutes = [
   route({
     method: "GET",
     path: "/people",
-    summary: "Everyone, with their roles, teams and groups",
+    summary: "A page of people, with their roles, teams and groups",
     access: "audit",
-    response: listOf(Member),
-    handle: async ({ service }) => ({ items: await listMembers(service.database.prisma) }),
+    query: ListQuery,
+    response: Members,
+    handle: ({ service, query }) => listMembers(service.database.prisma, query),
+  }),
+
+  route({
+    method: "GET",
+    path: "/people/names",
+    summary: "Everyone's name",
+    access: "audit",
+    response: listOf(Named),
+    handle: async ({ service }) => ({
+      items: (await everyone(service.database.prisma)).map(({ id, name }) => ({ id, name })),
+    }),
+  }),
+
+  route({
+    method: "GET",
+    path: "/people/:id",
+    summary: "One person",
+    access: "audit",
+    response: Member,
+    handle: ({ service, param }) => findMember(service.database.prisma, param("id")),
   }),
 
   route({

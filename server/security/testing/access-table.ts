@@ -42,7 +42,8 @@ const table = [
     ["auditor", "admin"],
     `GET /metrics,
     GET /audit/key, GET /audit/checkpoint, GET /audit/status, POST /audit/check, GET /audit/entries,
-    GET /audit/export, GET /audit/export.csv, GET /audit/requests/:id/receipt, GET /people, GET /invitations`,
+    GET /audit/export, GET /audit/export.csv, GET /audit/requests/:id/receipt, GET /invitations,
+    GET /people, GET /people/names, GET /people/:id`,
   ],
   [
     ["admin"],

@@ -1,29 +1,36 @@
-import { visitor } from "@/app/api-from-page";
+import { apiFromPage, visitor } from "@/app/api-from-page";
 import { DeleteDialog } from "@/components/accounts/delete-dialog";
 import { describeInvitation, describeMember, RoleBadge } from "@/components/accounts/member-summary";
 import { InviteDialog } from "@/components/accounts/person-dialogs";
+import { listQueryOf, queryString, SearchedList } from "@/components/accounts/searched-list";
 import { Section } from "@/components/accounts/section";
 import { Teams } from "@/components/accounts/teams";
 import { List, Row } from "@/components/ui/list";
 import { PageHeader } from "@/components/ui/page-header";
 import { RelativeTime } from "@/components/ui/relative-time";
 import { can } from "@/core/access";
+import type { Members } from "@/core/wire/accounts";
 import { listOf } from "../lists";
 
 export const metadata = { title: "People" };
 
-export default async function PeoplePage() {
+export default async function PeoplePage({
+  searchParams,
+}: {
+  searchParams: Promise<Record<string, string>>;
+}) {
   const editable = can(await visitor("audit"), "administer");
-  const [people, teams, invitations] = await Promise.all([
-    listOf("people"),
+  const query = listQueryOf(await searchParams);
+  const [{ items, hasMore }, teams, invitations] = await Promise.all([
+    apiFromPage<Members>(`/people?${queryString(query)}`),
     listOf("teams"),
     listOf("invitations"),
   ]);
   return (
     <>
       <PageHeader title="People" actions={editable && <InviteDialog teams={teams} />} />
-      <List label="People">
-        {people.map((member) => (
+      <SearchedList label="People" searches="Name or email" query={query} hasMore={hasMore}>
+        {items.map((member) => (
           <Row
             key={member.id}
             href={`/settings/people/${member.id}`}
@@ -33,7 +40,7 @@ export default async function PeoplePage() {
             <RoleBadge of={member} />
           </Row>
         ))}
-      </List>
+      </SearchedList>
       {invitations.length > 0 && (
         <Section title="Unused links">
           <List>

@@ -1,5 +1,4 @@
-import { notFound } from "next/navigation";
-import { visitor } from "@/app/api-from-page";
+import { apiFromPage, visitor } from "@/app/api-from-page";
 import { DeleteDialog } from "@/components/accounts/delete-dialog";
 import { describeMember, RoleBadge } from "@/components/accounts/member-summary";
 import { EditPersonDialog, RecoveryDialog } from "@/components/accounts/person-dialogs";
@@ -8,14 +7,18 @@ import { TokenList } from "@/components/accounts/tokens";
 import { List, Row } from "@/components/ui/list";
 import { PageHeader } from "@/components/ui/page-header";
 import { can } from "@/core/access";
+import type { Member } from "@/core/wire/accounts";
 import { listOf } from "../../lists";
 
 export const metadata = { title: "Person" };
 
 export default async function PersonPage({ params }: { params: Promise<{ id: string }> }) {
   const editable = can(await visitor("audit"), "administer");
-  const [{ id }, people, teams] = await Promise.all([params, listOf("people"), listOf("teams")]);
-  const member = people.find((person) => person.id === id) ?? notFound();
+  const { id } = await params;
+  const [member, teams] = await Promise.all([
+    apiFromPage<Member>(`/people/${encodeURIComponent(id)}`),
+    listOf("teams"),
+  ]);
   const { name, email, machines, tokens } = member;
 
   const actions = (
