@@ -2,6 +2,8 @@
 
 /** One HTTP body or Socket.IO message from an agent. 4 MB of text fits, even where Python escapes each letter to three times its size. */
 export const MAX_SUBMISSION_BYTES = 13 * 1024 * 1024;
+/** The same as it is stored, without needless escapes. Each pass over it holds the main thread. */
+export const MAX_CONTENT_BYTES = 9 * 1024 * 1024;
 /** Any other HTTP body. */
 export const MAX_BODY_BYTES = 2 * 1024 * 1024;
 export const MAX_NESTING = 64;

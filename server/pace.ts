@@ -9,7 +9,7 @@ let lastTurn: Promise<void> = Promise.resolve();
 /** Over this, one pass through a text takes longer than a slice. */
 export const LONG_STEP_BYTES = 256 * 1024;
 /** Enough for the requests that arrived during a long step to be answered before the next. */
-const REST_MS = 5;
+const restMs = (bytes: number) => 5 + (3 * bytes) / 2 ** 20;
 
 let lastRest: Promise<void> = Promise.resolve();
 
@@ -22,7 +22,7 @@ function ownTurn(): Promise<void> {
 export function restBefore(bytes: number): Promise<void> {
   if (bytes <= LONG_STEP_BYTES) return ownTurn();
   // A timer that is set during a long step would count the rest of that step as its wait.
-  lastRest = lastRest.then(() => setImmediate()).then(() => setTimeout(REST_MS));
+  lastRest = lastRest.then(() => setImmediate()).then(() => setTimeout(restMs(bytes)));
   return lastRest;
 }
 

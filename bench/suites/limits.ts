@@ -1,6 +1,6 @@
 import { GCProfiler, getHeapStatistics } from "node:v8";
 import { LONG_CALLS } from "@/core/action/testing/long-calls";
-import { MAX_PROMPT_LENGTH, MAX_SUBMISSION_BYTES } from "@/core/limits";
+import { MAX_CONTENT_BYTES, MAX_PROMPT_LENGTH } from "@/core/limits";
 import { MAX_POLICY_LENGTH } from "@/core/policy/schema";
 import { LONG_POLICIES } from "@/core/policy/testing/long-policies";
 import { fill, LONG_COMMANDS } from "@/core/rules/testing/long-input";
@@ -56,7 +56,7 @@ export const FAMILIES = [
   family({
     name: "Other calls",
     shapes: LONG_CALLS,
-    largest: MAX_SUBMISSION_BYTES,
+    largest: MAX_CONTENT_BYTES,
     costliest: [
       "a file of ordinary code",
       "hidden characters",

@@ -11,6 +11,8 @@ const PREVIEW_WEIGHT = 5000;
 // Far more than a preview holds, so that a secret which begins in the preview also ends in the opening.
 const OPENING_WEIGHT = 100_000;
 const PAGE_WEIGHT = 1_000_000;
+/** However short they are, each is an object or more to read and write. */
+const MAX_PAGE_LINES = 6000;
 const MAX_LINE_LENGTH = 2000;
 const MAX_BLANK_LINES = 3;
 
@@ -40,7 +42,7 @@ function* splitByWeight(blocks: Iterable<LazyBlock>, limit: number): Generator<B
   let page: Block[] = [];
   let weight = 0;
   function startsPage(text: string): boolean {
-    const needed = weightOf(text);
+    const needed = Math.max(weightOf(text), limit / MAX_PAGE_LINES);
     const isFull = weight > 0 && weight + needed > limit;
     weight = isFull ? needed : weight + needed;
     return isFull;

@@ -18,6 +18,8 @@ export interface PolicyWarning extends PolicyError {
 type Warning = Pick<PolicyWarning, "kind" | "message">;
 
 const MAX_WARNINGS = 200;
+/** For all of a policy, whose rules are each compared with many. About a second's worth. */
+const MAX_COMPARING = 100_000_000;
 /** Stands for whatever a wildcard matches. Only another wildcard matches it. */
 const ANYTHING = "\uE000";
 const PLACE = placeOf({ session: { agent: "", cwd: "/project", home: "/home" } });
@@ -84,22 +86,33 @@ function whyNeverMatches(
   return word && `prefix_rule takes "${word}" as one literal word`;
 }
 
-function warningFor(rule: WrittenRule, policy: Policy, restricting: RuleSet): Warning | undefined {
+function overriding({ verdict, target }: WrittenRule, restricting: RuleSet, budget: Budget) {
+  if (verdict === "deny" || !budget.has(0)) return undefined;
+  try {
+    return covering(restricting, target, budget).find(
+      ({ match }) => STRICTNESS[match.verdict] > STRICTNESS[verdict],
+    )?.match;
+  } catch (error) {
+    if (!(error instanceof OverBudget)) throw error;
+    return undefined;
+  }
+}
+
+function warningFor(
+  rule: WrittenRule,
+  policy: Policy,
+  restricting: RuleSet,
+  budget: Budget,
+): Warning | undefined {
   const { text, verdict, target } = rule;
   const never = whyNeverMatches(rule, policy, verdict === "allow");
   if (never) return { kind: "never-matches", message: `${text} has no effect: ${never}.` };
-  try {
-    const stricter = covering(restricting, target, new Budget()).find(
-      ({ match }) => STRICTNESS[match.verdict] > STRICTNESS[verdict],
-    )?.match;
-    if (stricter)
-      return {
-        kind: "shadowed",
-        message: `${text} is always overridden by the ${stricter.verdict} rule ${stricter.text}.`,
-      };
-  } catch (error) {
-    if (!(error instanceof OverBudget)) throw error;
-  }
+  const stricter = overriding(rule, restricting, budget);
+  if (stricter)
+    return {
+      kind: "shadowed",
+      message: `${text} is always overridden by the ${stricter.verdict} rule ${stricter.text}.`,
+    };
   const broad = verdict === "allow" && whyBroad(target);
   return broad ? { kind: "broad", message: `${text} ${broad}.` } : undefined;
 }
@@ -114,9 +127,10 @@ export function findWarnings(text: string, otherLayers: Layer[] = []): PolicyWar
     inForce.filter(({ verdict }) => verdict !== "allow").map((rule) => toRule(rule, "organisation")),
   );
   const document = readDocument(text);
+  const budget = new Budget(MAX_COMPARING);
   const warnings: PolicyWarning[] = [];
   for (const rule of rules) {
-    const warning = warningFor(rule, result.policy, restricting);
+    const warning = warningFor(rule, result.policy, restricting, budget);
     if (warning)
       warnings.push({
         ...warning,

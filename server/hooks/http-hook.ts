@@ -3,6 +3,7 @@ import type { Hook } from "@/core/policy/schema";
 import { epochCache } from "@/server/audit/epoch-cache";
 import { post, succeeded } from "@/server/outgoing/post";
 import { newSigningSecret, signedHeaders } from "@/server/outgoing/signing";
+import { LONG_STEP_BYTES, restBefore } from "@/server/pace";
 import { perService, type Service } from "@/server/service";
 import { DEFAULT_TIMEOUT_SECONDS, type RunnableHook } from "./runnable";
 
@@ -17,6 +18,7 @@ export const hookSecret = perService(({ database: { prisma }, log }) =>
 export const httpHook = (service: Service, { name, url, timeoutSeconds }: Hook): RunnableHook => ({
   name,
   async run(body, signal) {
+    if (body.length > LONG_STEP_BYTES) await restBefore(body.length);
     const headers = signedHeaders(await hookSecret(service)(url), `msg_${randomUUID()}`, body);
     const timeoutMs = (timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     const reply = await post(service, { url, headers, body, timeoutMs, signal });

@@ -5,6 +5,8 @@ import { refuses } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
 import type { Rules } from "@/core/rules/compile";
 import type { Step } from "@/core/wire/request";
+import { weigh } from "@/server/offload/offload";
+import { LONG_STEP_BYTES, restBefore } from "@/server/pace";
 import { maskSecrets } from "@/server/secrets/mask";
 import type { Service } from "@/server/service";
 import { millisecondsSince } from "@/server/stopwatch";
@@ -32,6 +34,8 @@ export async function runHooks(
   const { tool, input } = record.submission;
   const hooks = hooksFor(service, rules, tool);
   if (hooks.length === 0) return [];
+  const weight = weigh(input);
+  if (weight > LONG_STEP_BYTES) await restBefore(weight);
   const payload = hookPayload(record, rules.settings.mode);
   const enough = new AbortController();
   setMaxListeners(0, enough.signal);

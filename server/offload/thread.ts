@@ -1,7 +1,11 @@
+import { getPriority, setPriority } from "node:os";
 import { parentPort } from "node:worker_threads";
 import { Problem } from "@/core/problem";
 import { type JobName, runJob } from "./jobs";
 import type { Reply } from "./lane";
+
+// Where cores are few, decisions come first. Only on Linux is a priority one thread's own.
+if (process.platform === "linux") setPriority(Math.min(getPriority() + 5, 19));
 
 function replyTo(name: JobName, args: unknown[]): Reply {
   try {

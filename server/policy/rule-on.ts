@@ -10,7 +10,7 @@ import type { RulesInForce } from "./rules";
 /** Up to this, the most awkward command or list of files takes a few milliseconds. */
 const LIGHT = 4000;
 /** And up to this, matching it against the most awkward rules does. */
-const LIGHT_WORK = 200_000;
+const LIGHT_WORK = 80_000;
 
 function readByRules(action: Action): unknown {
   if (action.kind === "edit") return editedPaths(action);

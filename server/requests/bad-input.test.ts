@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { MAX_NESTING, MAX_SUBMISSION_BYTES } from "@/core/limits";
+import { MAX_CONTENT_BYTES, MAX_NESTING, MAX_SUBMISSION_BYTES } from "@/core/limits";
 import { startTestServer, submission } from "@/server/testing/server";
 
 let server;
@@ -32,7 +32,8 @@ test.each([
   ["a long call id", () => submission("ls", { callId: "x".repeat(4000) }), 422, "callId:"],
   ["a negative timeout", () => submission("ls", { timeoutSeconds: -1 }), 422, "timeoutSeconds:"],
   ["deep nesting", () => submission({ tool: "X", input: nested(MAX_NESTING) }), 422, "nested deeper"],
-  ["too many bytes", () => writing("x".repeat(MAX_SUBMISSION_BYTES)), 413, "limit of 13 MB"],
+  ["too many bytes", () => writing("x".repeat(MAX_SUBMISSION_BYTES + 100)), 413, "limit of 13 MB"],
+  ["too much to store", () => writing("x".repeat(MAX_CONTENT_BYTES)), 413, "limit of 9 MB"],
   [
     "a flood of apostrophes",
     () => submission({ tool: "shell", input: { command: ["echo", "'".repeat(100_001)] } }),

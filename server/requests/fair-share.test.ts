@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { MAX_SUBMISSION_BYTES } from "@/core/limits";
+import { MAX_CONTENT_BYTES, MAX_SUBMISSION_BYTES } from "@/core/limits";
 import { startTestServer, submission } from "@/server/testing/server";
 
-const largest = () => submission("make", { reason: "a".repeat(MAX_SUBMISSION_BYTES - 1000) });
+const largest = () => submission("make", { reason: "a".repeat(MAX_CONTENT_BYTES - 1000) });
 
 async function serverWith(env) {
   const server = await startTestServer({ env });
@@ -82,7 +82,7 @@ test("a machine cannot fill memory with replies that it never reads", async () =
   const server = await serverWith({});
   const { id } = await server.ask(largest());
   const options = { headers: { authorization: `Bearer ${server.agent}` } };
-  const calls = Array.from({ length: 12 }, () =>
+  const calls = Array.from({ length: 16 }, () =>
     request(`${server.url}/api/v1/requests/${id}`, options).end(),
   );
   const replies = await Promise.all(calls.map((call) => once(call, "response")));

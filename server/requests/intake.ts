@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { authorise } from "@/core/access";
 import { MAX_COSTLY, refuseCostlyInput } from "@/core/action/costly";
-import { MAX_SUBMISSION_BYTES } from "@/core/limits";
+import { MAX_CONTENT_BYTES } from "@/core/limits";
 import { type Moment, Submission } from "@/core/wire/submission";
 import { underCurrentEpoch } from "@/server/audit/epoch";
 import type { Caller } from "@/server/caller";
@@ -32,8 +32,7 @@ export async function takeIn<Result>(
   act: (incoming: Incoming) => Promise<Result>,
 ): Promise<Result> {
   const content = JSON.stringify(submission);
-  // HTTP refuses such a body unread. A socket's message has been read by the time that it gets here.
-  if (Buffer.byteLength(content) > MAX_SUBMISSION_BYTES) throw tooLarge(MAX_SUBMISSION_BYTES);
+  if (Buffer.byteLength(content) > MAX_CONTENT_BYTES) throw tooLarge(MAX_CONTENT_BYTES);
   if (content.length > MAX_COSTLY) refuseCostlyInput(submission);
   return fairShare(service)((await caller()).id, content.length, () =>
     underCurrentEpoch(service.log, async (epoch) => {

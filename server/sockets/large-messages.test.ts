@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import WebSocket from "ws";
-import { MAX_SUBMISSION_BYTES } from "@/core/limits";
+import { MAX_CONTENT_BYTES, MAX_SUBMISSION_BYTES } from "@/core/limits";
 import { startTestServer, submission } from "@/server/testing/server";
 
 const LARGE = "a".repeat(200_000);
@@ -65,6 +65,6 @@ test("a machine cannot fill memory with messages that never end", async () => {
   for (const socket of sockets) socket.io.engine.transport.ws.send(start, { fin: false });
   await expect.poll(() => sockets.filter(({ connected }) => !connected).length).toBe(1);
   for (const socket of sockets) socket.io.engine.transport.ws?.terminate();
-  const large = () => submission("make", { reason: "a".repeat(MAX_SUBMISSION_BYTES - 1000) });
+  const large = () => submission("make", { reason: "a".repeat(MAX_CONTENT_BYTES - 1000) });
   await expect.poll(async () => (await server.ask(large())).status).toBe("pending");
 });
