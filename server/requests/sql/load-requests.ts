@@ -1,6 +1,7 @@
 import type { RequestHead, RequestRecord } from "@/core/request/record";
 import type { Status } from "@/core/wire/request";
 import type { Submission } from "@/core/wire/submission";
+import { byIds } from "@/server/database/by-ids";
 import { groupCommit } from "@/server/group-commit";
 import { perService, type Service } from "@/server/service";
 import { loadLargeContent } from "./large-contents";
@@ -38,13 +39,14 @@ interface Row {
 /** Bounds a batch, which larger contents would hold up. */
 const MAX_BATCHED_BYTES = 32 * 1024;
 
-const loadUpTo = (maxBytes: number) => `
+const loadUpTo = (maxBytes: number) => (ids: string) =>
+  `
   SELECT r.id, revision, machine_id, m.name AS machine_name, m.owner_id, r.team_id, at_gate, salt, status,
     CASE WHEN octet_length(content) <= ${maxBytes} THEN content END AS content, octet_length(content) AS bytes,
     progress, r.created_at, deadline, ended_at, delivered_at, ran_at,
     status = 'pending' AND deadline <= clock_timestamp() AS overdue, stage_deadline <= now() AS lease_lapsed
   FROM requests r JOIN machines m ON m.id = r.machine_id
-  WHERE r.id = ANY($1)`;
+  WHERE r.id = ${ids}`;
 
 const LOAD = loadUpTo(MAX_BATCHED_BYTES);
 const LOAD_HEADS = loadUpTo(0);
@@ -72,8 +74,8 @@ const loadedOf = (row: Row, submission: Submission): Loaded => ({
   leaseLapsed: row.lease_lapsed ?? false,
 });
 
-async function rowsOf({ database }: Service, name: string, text: string, ids: string[]) {
-  const { rows } = await database.pool.query<Row>({ name, text, values: [ids] });
+async function rowsOf({ database }: Service, name: string, textFor: typeof LOAD, ids: string[]) {
+  const { rows } = await database.pool.query<Row>(byIds(name, textFor, ids));
   const byId = new Map(rows.map((row) => [row.id, row]));
   return ids.map((id) => byId.get(id));
 }

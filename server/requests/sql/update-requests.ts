@@ -1,5 +1,6 @@
 import type { RequestRecord } from "@/core/request/record";
 import { oldestEpoch } from "@/server/audit/epoch";
+import { byIds } from "@/server/database/by-ids";
 import { jsonLines } from "@/server/database/columns";
 import type { NewGrant } from "@/server/grants/grant";
 import { groupCommit } from "@/server/group-commit";
@@ -16,15 +17,15 @@ export interface Update {
 }
 
 // Of two updates to one request in a batch, Postgres applies one, and `n` says which.
-const UPDATED = `
+const updated = (ids: string) => `
   updated AS (
     UPDATE requests r SET revision = b.revision, status = b.status, progress = b.progress,
       stage_deadline = CASE WHEN b.leased THEN r.stage_deadline END,
       ended_at = b.ended, delivered_at = b.delivered, ran_at = b.ran
-    FROM json_to_recordset($1) AS b(n int, id uuid, revision int, status request_status, progress text,
+    FROM json_to_recordset($2) AS b(n int, id uuid, revision int, status request_status, progress text,
       leased boolean, ended timestamptz, delivered timestamptz, ran timestamptz, timely boolean,
       entries text, grants json)
-    WHERE r.id = ANY($2) AND r.id = b.id AND r.revision = b.revision - 1
+    WHERE r.id = ${ids} AND r.id = b.id AND r.revision = b.revision - 1
       AND (NOT b.timely OR r.deadline > clock_timestamp())
     RETURNING b.n, b.entries, b.grants, r.id, r.machine_id, r.team_id, r.session_id
   )`;
@@ -42,8 +43,8 @@ const LOGGED = `
   FROM (SELECT n, string_to_table(entries, E'\\n') AS body FROM updated) AS entries`;
 
 // Most changes grant nothing, and an insert costs Postgres time even when it has no rows.
-const PLAIN = { name: "update-requests", text: `WITH ${UPDATED} ${LOGGED}` };
-const GRANTING = { name: "update-requests-granting", text: `WITH ${UPDATED}, ${GRANTED} ${LOGGED}` };
+const plain = (ids: string) => `WITH ${updated(ids)} ${LOGGED}`;
+const granting = (ids: string) => `WITH ${updated(ids)}, ${GRANTED} ${LOGGED}`;
 
 const columnsOf = ({ record, entries, beforeDeadline, grants }: Update, n: number) => ({
   n,
@@ -63,16 +64,12 @@ const columnsOf = ({ record, entries, beforeDeadline, grants }: Update, n: numbe
 /** Applies a change with its entries and grants. False if another change, or the deadline, came first. */
 export const updateRequest = perService(({ database }) =>
   groupCommit<Update, boolean>(async (updates) => {
-    const { name, text } = updates.some(({ grants }) => grants.length > 0) ? GRANTING : PLAIN;
-    const { rows } = await database.pool.query<{ applied: number[] | null }>({
-      name,
-      text,
-      values: [
-        JSON.stringify(updates.map(columnsOf)),
-        updates.map(({ record }) => record.id).sort(),
-        oldestEpoch(updates),
-      ],
-    });
+    const ids = updates.map(({ record }) => record.id).sort();
+    const values = [JSON.stringify(updates.map(columnsOf)), oldestEpoch(updates)];
+    const statement = updates.some(({ grants }) => grants.length > 0)
+      ? byIds("update-requests-granting", granting, ids, ...values)
+      : byIds("update-requests", plain, ids, ...values);
+    const { rows } = await database.pool.query<{ applied: number[] | null }>(statement);
     const applied = new Set(rows[0]?.applied);
     return updates.map((_, index) => applied.has(index));
   }),
