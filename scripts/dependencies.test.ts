@@ -1,4 +1,5 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchDir } from "@/server/database/testing/scratch-dir";
@@ -24,6 +25,16 @@ test.each([
     writeFileSync(join(directory, "node_modules/.package-lock.json"), JSON.stringify({ packages }));
 
   expect(isInstalled(directory)).toBe(expected);
+});
+
+test.each(["build", "start"])("%s in a fresh clone begins by installing", (script) => {
+  const clone = scratchDir();
+  for (const path of ["scripts", "server/watchdog.mjs"])
+    cpSync(join(root, path), join(clone, path), { recursive: true });
+  writeFileSync(join(clone, "npm"), '#!/bin/sh\necho "$@" > asked\nexit 1\n', { mode: 0o755 });
+
+  spawnSync(process.execPath, [join(clone, `scripts/${script}.mjs`)], { env: { PATH: clone } });
+  expect(readFileSync(join(clone, "asked"), "utf8")).toMatch(/^ci /);
 });
 
 test.each(["package-lock.json", "e2e/agents/package-lock.json"])("%s works with any registry", (file) => {

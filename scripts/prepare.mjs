@@ -4,4 +4,7 @@
 const { npm_command: command = "", npm_config_local_prefix: project } = process.env;
 const isBeingPacked = project !== process.cwd() || ["pack", "publish"].includes(command);
 
-if (isBeingPacked) await import("./build.mjs");
+if (isBeingPacked) {
+  const [{ fail }, { build }] = await Promise.all([import("./steps.mjs"), import("./targets.mjs")]);
+  await build().catch(fail);
+}
