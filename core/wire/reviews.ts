@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ReviewRequirement } from "../rules/ruling";
 import { JsonObject } from "./text";
 
 /** A WebAuthn assertion over the challenge that `POST /requests/ID/challenge` gave. */
@@ -16,13 +17,7 @@ interface Named {
 }
 
 /** Where a request stands under one review rule. */
-export interface ReviewStanding {
-  rule: string;
-  approvals: number;
-  from?: string;
-  excludeOwner: boolean;
-  passkey: boolean;
-  breakGlass: boolean;
+export interface ReviewStanding extends ReviewRequirement {
   approved: Named[];
   candidates: Named[];
 }
