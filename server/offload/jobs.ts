@@ -5,18 +5,18 @@ import { parseAction } from "@/core/action/parse";
 import { addAllowRules } from "@/core/policy/add-rules";
 import { type KeyPath, readDocument } from "@/core/policy/document";
 import { importClaudeSettings, importCodexRules } from "@/core/policy/import";
-import { parsePolicy, writePolicy } from "@/core/policy/parse";
+import { writePolicy } from "@/core/policy/parse";
 import { findWarnings } from "@/core/policy/warnings";
 import { compileRules, type Layer, type Rules } from "@/core/rules/compile";
 import { evaluate } from "@/core/rules/evaluate";
 import { readLocalRules } from "@/core/rules/local-rules";
-import { readRules } from "@/core/rules/read-rules";
 import type { Moment } from "@/core/wire/submission";
 import { searchTerms } from "@/server/audit/search/terms";
 import { evidenceFor } from "@/server/guardian/evidence";
 import { examine, type Stored } from "@/server/inbox/examine";
 import { faceOf, headingOf } from "@/server/inbox/face";
 import { showableGist } from "@/server/insights/prompt";
+import { readingOf } from "@/server/policy/reading";
 import { maskedForSearch } from "@/server/secrets/for-search";
 import { maskedIfNeeded } from "@/server/secrets/mask-json";
 
@@ -38,10 +38,7 @@ export const policyJobs = {
   rulingInForce: ruling,
   rulingOnDraft: ruling,
   writePolicy,
-  readPolicy(text: string) {
-    const result = parsePolicy(text);
-    return result.ok ? { ...result, written: readRules(result.policy) } : result;
-  },
+  readPolicy: readingOf,
   linesAt(text: string, paths: KeyPath[]) {
     const document = readDocument(text);
     return paths.map((path) => ({ line: document.lineOf(path) }));

@@ -8,8 +8,7 @@ import { record } from "@/server/audit/record";
 import type { PolicyVersion } from "@/server/database/generated/client";
 import { offload } from "@/server/offload/offload";
 import type { Service } from "@/server/service";
-import { loadPolicy } from "./load";
-import { shareReading } from "./readings";
+import { loadPolicy, spareOtherServers } from "./load";
 import { checkReviews } from "./reviews";
 import { savedLayer } from "./rules";
 
@@ -69,7 +68,7 @@ export async function savePolicy(
   const { errors } = await checkReviews(service, scope, { text, policy }, await savedLayer(service, scope));
   if (errors.length > 0) throw invalidPolicy(errors);
 
-  await shareReading(service.database, text, policy);
+  await spareOtherServers(service.database, text);
   const version = basedOn + 1;
   const wasFirst = await service.database.prisma.$transaction(async (transaction) => {
     const { count } = await transaction.policyVersion.createMany({
