@@ -12,6 +12,7 @@ import { type Stage, type Stall, setStage } from "../harness/stalls";
 import { BENCH_POLICY, routineCall } from "../harness/workload";
 
 const USUAL_BYTES = 64 * 1024;
+const WARM_UP_ROUNDS = 10;
 /** Room for the rest of a message. */
 const ENVELOPE_BYTES = 1024;
 /** Less than this is noise, and would make a ratio meaningless. */
@@ -119,9 +120,10 @@ function growthOf({ name, shapes, analyse }: Family<unknown>): Figure[] {
   const costs = Object.entries(shapes).map(([shape, make]) => {
     const costAt = (bytes: number) => {
       const input = within(bytes, make);
-      return costOf(() => analyse(input));
+      // The lesser of two, since the collector's work for an earlier input may fall into either.
+      const [one, other] = [costOf(() => analyse(input)), costOf(() => analyse(input))];
+      return one.ms < other.ms ? one : other;
     };
-    costAt(USUAL_BYTES / 2);
     return { shape, usual: costAt(USUAL_BYTES), tenfold: costAt(10 * USUAL_BYTES) };
   });
   return (["ms", "megabytes"] as const).flatMap((measure) =>
@@ -186,10 +188,17 @@ async function stallsOf(
 
 export const suite: Suite = async ({ scale, report }) => {
   const stage = await setStage();
-  // Code runs slowly the first time, whatever its input.
-  for (let round = 0; round < 10; round++) await stage.playCall(bash(`deploy ${round}`));
-  const { waitedMs } = await stage.stallOf(() => stage.playCall(bash("deploy")));
-  report({ name: "Another agent's longest wait beside an ordinary request", value: waitedMs, unit: "ms" });
+  const ordinary = {
+    request: (round: number) => stage.playCall(bash(`deploy ${round}`)),
+    policy: (round: number) =>
+      stage.playPolicy(JSON.stringify({ ...BENCH_POLICY, deadlineSeconds: 60 + round })),
+  };
+  for (const [name, play] of Object.entries(ordinary)) {
+    // Code runs slowly the first time, whatever its input.
+    for (let round = 0; round < WARM_UP_ROUNDS; round++) await play(round);
+    const { waitedMs } = await stage.stallOf(() => play(WARM_UP_ROUNDS));
+    report({ name: `Another agent's longest wait beside an ordinary ${name}`, value: waitedMs, unit: "ms" });
+  }
 
   for (const each of FAMILIES) (await stallsOf(stage, each, USUAL_BYTES)).forEach(report);
   for (const each of FAMILIES) {
