@@ -34,8 +34,14 @@ function policyOf({ lang, text }: { lang?: string; text: string }): string | und
 
 function parseArguments(words: string[]) {
   const line = ["--import", join(packageRoot, "e2e/support/parse-only.mjs"), countersignPath, ...words];
-  const env: Record<string, string> = { COUNTERSIGN_URL: "https://example.com", COUNTERSIGN_TOKEN: "TOKEN" };
-  return spawnSync(process.execPath, line, { env: env as NodeJS.ProcessEnv, encoding: "utf8" });
+  const scratch = test.info().outputPath();
+  const env: Record<string, string> = {
+    HOME: scratch,
+    COUNTERSIGN_DATA_DIR: scratch,
+    COUNTERSIGN_URL: "https://countersign.invalid",
+    COUNTERSIGN_TOKEN: "TOKEN",
+  };
+  return spawnSync(process.execPath, line, { env: env as NodeJS.ProcessEnv, cwd: scratch, encoding: "utf8" });
 }
 
 test("every link leads to a file and a heading, and the README leads to every page", () => {
@@ -68,6 +74,8 @@ test("every command in an example parses", () => {
     .flatMap(({ blocks }) => blocks.map(scriptOf).flatMap(statementsOf))
     .flatMap((statement) => statement.commands.map(countersignWords).filter((words) => words !== undefined));
   expect(commands.length).toBeGreaterThan(20);
+  // If this one complains of its file, then commands are being run, and the examples must not be.
+  expect(parseArguments(["policy", "check", "no-such-file.yaml"]).stderr).toBe("");
   for (const words of commands) expect.soft(parseArguments(words).stderr, words.join(" ")).toBe("");
   expect(parseArguments(["serve", "--no-such-option"]).stderr).toContain("unknown option");
 });

@@ -2,7 +2,7 @@ import { build } from "esbuild";
 import { root } from "./steps.mjs";
 
 /** Nearly every command needs these, and loading their hundreds of files would take most of its time. */
-const PARSERS = /^(?:zod|yaml|commander|unbash|lru-cache|@lezer\/\w+)(?:\/|$)/;
+const PARSERS = /^(?:zod|yaml|unbash|lru-cache|@lezer\/\w+)(?:\/|$)/;
 
 /** @type {import("esbuild").Plugin} */
 const onlyParsersInside = {
