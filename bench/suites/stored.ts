@@ -13,7 +13,8 @@ import { seedRequests, untilIndexed } from "../harness/seed-log";
 
 const REQUESTS = 5_000_000;
 const MACHINES = 100;
-const ROUNDS = 3;
+/** With fewer, the same two servers differ by a fifth from run to run. */
+const ROUNDS = 7;
 /** Kept for the next run, since filling it takes far longer than measuring. */
 const DATA_DIR = join(tmpdir(), "countersign-bench-stored");
 
