@@ -20,7 +20,12 @@ export function openDatabase(url: string): Database {
     keepAlive: true,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     application_name: "countersign",
-    onConnect: (client) => attachLifeline(client, url),
+    async onConnect(client) {
+      await attachLifeline(client, url);
+      // Postgres takes a one-row table that it has never analysed for a large one, and would compile
+      // each join of two such tables to machine code, at many times the cost of running it.
+      await client.query("SET jit = off");
+    },
   });
   // Without a listener, an idle connection that Postgres drops would end the process.
   pool.on("error", (error) => logger.warn({ error }, "lost an idle database connection"));

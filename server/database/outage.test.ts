@@ -94,3 +94,8 @@ test("a connection that is lost while it is borrowed fails its next query, and n
   expect(isOutage(await failureOf(client.query("SELECT 1")))).toBe(true);
   client.release();
 });
+
+test("Postgres compiles no query to machine code, which takes longer than any of ours", async () => {
+  const { pool } = await linkedDatabase();
+  expect((await pool.query("SHOW jit")).rows).toEqual([{ jit: "off" }]);
+});

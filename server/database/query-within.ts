@@ -11,9 +11,9 @@ export async function queryWithin<Row extends pg.QueryResultRow>(
 ): Promise<Row[] | undefined> {
   const client = await pool.connect();
   try {
-    // Zero would mean no limit, and compiling a query cannot be interrupted.
+    // Zero would mean no limit.
     const timeout = Math.max(1, Math.round(milliseconds));
-    await client.query(`BEGIN READ ONLY; SET LOCAL jit = off; SET LOCAL statement_timeout = ${timeout}`);
+    await client.query(`BEGIN READ ONLY; SET LOCAL statement_timeout = ${timeout}`);
     return (await client.query<Row>(query)).rows;
   } catch (error) {
     if (error instanceof pg.DatabaseError && error.code === QUERY_CANCELED) return undefined;
