@@ -4,13 +4,13 @@ import type { Submission } from "@/core/wire/submission";
 import { type CallOptions, callApi, type Endpoint } from "./http";
 import { readGateResult, readRequest } from "./replies";
 
-type Patience = Pick<CallOptions, "silenceMs" | "signal">;
+type Defaults = Pick<CallOptions, "silenceMs" | "signal" | "ticketPath">;
 
 /** The agent's side of the public API. Every method rejects with a `CallFailure` when it has no result. */
 export class Client {
   constructor(
     readonly endpoint: Endpoint,
-    private readonly patience: Patience = {},
+    private readonly defaults: Defaults = {},
   ) {}
 
   /** Stores the request. It may come back already decided. Sending it again is harmless. */
@@ -42,6 +42,6 @@ export class Client {
   }
 
   call(path: string, options?: CallOptions): Promise<unknown> {
-    return callApi(this.endpoint, path, { ...this.patience, ...options });
+    return callApi(this.endpoint, path, { ...this.defaults, ...options });
   }
 }

@@ -2,6 +2,7 @@ import { MAX_SUBMISSION_BYTES } from "@/core/limits";
 import { Problem } from "@/core/problem";
 import { CallFailure } from "./failure";
 import { refusalIn, unreadable } from "./replies";
+import { resumingTls, type Send } from "./resume";
 
 /** Longer than this without contact is an outage. */
 export const CONTACT_TIMEOUT_MS = 2000;
@@ -19,18 +20,21 @@ export interface CallOptions {
   waitSeconds?: number;
   silenceMs?: number;
   signal?: AbortSignal;
+  /** Where a short-lived process leaves its TLS session for the next. Each server needs a file of its own. */
+  ticketPath?: string;
 }
 
 /** One call to `/api/v1`. It uses `node:http` because loading `fetch` costs more than starting Node. */
 export async function callApi(endpoint: Endpoint, path: string, options: CallOptions = {}): Promise<unknown> {
-  const { waitSeconds = 0, silenceMs = CONTACT_TIMEOUT_MS, signal } = options;
+  const { waitSeconds = 0, silenceMs = CONTACT_TIMEOUT_MS, signal, ticketPath } = options;
   const url = new URL(`${endpoint.url}/api/v1${path}`);
   if (waitSeconds > 0) url.searchParams.set("wait", String(waitSeconds));
   const body = options.body === undefined ? undefined : Buffer.from(JSON.stringify(options.body));
   if (body && body.length > MAX_SUBMISSION_BYTES) throw tooLarge(body.length);
 
+  const isSecure = url.protocol === "https:";
   // Loading either is a tenth of a hook's time, which one that knows of an outage need not spend.
-  const transport = await (url.protocol === "https:" ? import("node:https") : import("node:http"));
+  const transport = await (isSecure ? import("node:https") : import("node:http"));
   const timeout = silenceMs + waitSeconds * 1000;
   const headers = {
     ...(endpoint.token && { authorization: `Bearer ${endpoint.token}` }),
@@ -38,25 +42,31 @@ export async function callApi(endpoint: Endpoint, path: string, options: CallOpt
     ...(body && { "content-type": "application/json", "content-length": body.length }),
   };
 
-  const reply = await new Promise<{ status: number; text: string }>((resolve, reject) => {
-    const request = transport.request(url, { method: body ? "POST" : "GET", headers, timeout, signal });
-    const fail = (error: NodeJS.ErrnoException) =>
-      reject(new CallFailure(error.message || String(error.code), undefined, request.writableFinished));
-    request.on("error", fail);
-    request.on("timeout", () => {
-      fail(new Error(`no answer within ${timeout / 1000} s`));
-      request.destroy();
+  // Stated, or NODE_TLS_REJECT_UNAUTHORIZED would let anyone on the way take the token and answer.
+  const settings = { method: body ? "POST" : "GET", headers, timeout, signal, rejectUnauthorized: true };
+
+  const send: Send<{ status: number; text: string }> = (tls, onSocket) =>
+    new Promise((resolve, reject) => {
+      const request = transport.request(url, { ...settings, ...tls });
+      const fail = (error: NodeJS.ErrnoException) =>
+        reject(new CallFailure(error.message || String(error.code), undefined, request.writableFinished));
+      if (onSocket) request.on("socket", onSocket);
+      request.on("error", fail);
+      request.on("timeout", () => {
+        fail(new Error(`no answer within ${timeout / 1000} s`));
+        request.destroy();
+      });
+      request.on("response", (response) => {
+        const chunks: Buffer[] = [];
+        response.on("error", fail);
+        response.on("data", (chunk) => chunks.push(chunk));
+        response.on("end", () =>
+          resolve({ status: response.statusCode ?? 0, text: Buffer.concat(chunks).toString() }),
+        );
+      });
+      request.end(body);
     });
-    request.on("response", (response) => {
-      const chunks: Buffer[] = [];
-      response.on("error", fail);
-      response.on("data", (chunk) => chunks.push(chunk));
-      response.on("end", () =>
-        resolve({ status: response.statusCode ?? 0, text: Buffer.concat(chunks).toString() }),
-      );
-    });
-    request.end(body);
-  });
+  const reply = await (isSecure && ticketPath ? resumingTls(ticketPath, send) : send());
   return readReply(reply.status, reply.text);
 }
 

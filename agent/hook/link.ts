@@ -17,8 +17,10 @@ export class Link {
     agentName: string,
     readonly connection: Connection,
   ) {
-    this.client = new Client(connection);
-    this.outagePath = join(agentFolder(agentName), "outage.json");
+    const folder = agentFolder(agentName);
+    const ticketPath = join(folder, `${encodeURIComponent(new URL(connection.url).host)}.ticket`);
+    this.client = new Client(connection, { ticketPath });
+    this.outagePath = join(folder, "outage.json");
   }
 
   async contact<Result>(work: (client: Client) => Promise<Result>): Promise<Result> {

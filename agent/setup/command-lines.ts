@@ -2,8 +2,10 @@ import { homedir } from "node:os";
 import { quoteWords } from "@/core/shell/quote";
 import { onWindows } from "../machine/platform";
 
-// How each platform starts Node for us. A repository's settings can set NODE_OPTIONS, which would run its own
-// code inside a hook, so hooks start without it.
+// How each platform starts Node for us.
+
+/** With these a repository's settings could run its code inside a hook, or send the hook's calls elsewhere. */
+const DROPPED = ["NODE_OPTIONS", "NODE_PATH", "NODE_COMPILE_CACHE", "NODE_USE_ENV_PROXY", "OPENSSL_CONF"];
 
 /** Whoever starts cmd quotes the words that have spaces, and no others. */
 const escapeForCmd = (word: string) => (/\s/.test(word) ? word : word.replace(/[&|<>^()]/g, "^$&"));
@@ -14,13 +16,19 @@ const quoteForPowerShell = (word: string) => `'${word.replace(/['\u2018-\u201b]/
 /** A program and its arguments, for an agent that starts hooks with no shell. */
 export const hookAsProgram = (words: string[]): string[] =>
   onWindows()
-    ? [process.env.ComSpec ?? "cmd.exe", "/d", "/c", "set", "NODE_OPTIONS=&&", ...words.map(escapeForCmd)]
-    : ["/usr/bin/env", "-u", "NODE_OPTIONS", ...words];
+    ? [
+        process.env.ComSpec ?? "cmd.exe",
+        "/d",
+        "/c",
+        ...DROPPED.flatMap((name) => ["set", `${name}=&&`]),
+        ...words.map(escapeForCmd),
+      ]
+    : ["/usr/bin/env", ...DROPPED.flatMap((name) => ["-u", name]), ...words];
 
 /** A line for the user's shell. With `exec` the hook's parent is the agent, whose end it can then notice. */
 export const hookAsShellLine = (words: string[]): string =>
   onWindows()
-    ? `$env:NODE_OPTIONS = $null; & ${words.map(quoteForPowerShell).join(" ")}`
+    ? `${DROPPED.map((name) => `$env:${name} = $null; `).join("")}& ${words.map(quoteForPowerShell).join(" ")}`
     : `exec ${quoteWords(hookAsProgram(words))}`;
 
 export const throughShell = (line: string): string[] =>

@@ -18,9 +18,13 @@ const HOOK = "C:\\Users\\R&D'1\\.countersign\\bundle\\hook.cjs";
 
 test("hooks start without NODE_OPTIONS, whatever is in the user's name, and are known again", () => {
   const [command, ...args] = hookAsProgram([NODE, HOOK, "claude"]);
-  expect(args).toEqual(["/d", "/c", "set", "NODE_OPTIONS=&&", NODE, HOOK.replace("&", "^&"), "claude"]);
+  expect(args.slice(0, 6)).toEqual(["/d", "/c", "set", "NODE_OPTIONS=&&", "set", "NODE_PATH=&&"]);
+  expect(args.slice(-4)).toEqual(["OPENSSL_CONF=&&", NODE, HOOK.replace("&", "^&"), "claude"]);
   const line = hookAsShellLine([NODE, HOOK, "codex"]);
-  expect(line).toBe(`$env:NODE_OPTIONS = $null; & '${NODE}' '${HOOK.replace("'", "''")}' 'codex'`);
+  expect(line.split(/\$env:\w+ = \$null; /).join("")).toBe(
+    `& '${NODE}' '${HOOK.replace("'", "''")}' 'codex'`,
+  );
+  expect(line).toMatch(/^\$env:NODE_OPTIONS = \$null; /);
   expect([isOurs({ command, args }), isOurs({ command: line })]).toEqual([true, true]);
 });
 
