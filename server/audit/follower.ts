@@ -12,10 +12,14 @@ const RELISTEN_MS = 1000;
 /** In a burst, every server would otherwise read once for each commit of every other. */
 const REST_MS = 10;
 
+/** A server that was cut off from Postgres may be far behind. */
+export const MAX_ENTRIES_AT_ONCE = 5000;
+
 // One statement, so that the head and the entries come from the same snapshot.
 const READ_NEWS = `
-  SELECT position, epoch,
-    (SELECT string_agg(body, E'\\n' ORDER BY position) FROM audit_log WHERE position > $1 AND NOT quiet) AS bodies
+  SELECT position, epoch, (
+    SELECT string_agg(body, E'\\n' ORDER BY position) FROM audit_log
+    WHERE position > $1 AND position <= $1 + ${MAX_ENTRIES_AT_ONCE} AND NOT quiet) AS bodies
   FROM audit_head`;
 
 /**
@@ -89,12 +93,13 @@ export class LogFollower {
     });
     const [head] = rows;
     if (!head) throw new Error("The audit log has no head row.");
-    this.position = Number(head.position);
+    this.position = Math.min(Number(head.position), this.position + MAX_ENTRIES_AT_ONCE);
     if (head.epoch !== this.epoch) {
       this.epoch = head.epoch;
       this.events.emit("epoch");
     }
     if (head.bodies) this.events.emit("entries", parseJsonLines(head.bodies));
+    if (this.position < Number(head.position)) await this.read();
   }
 
   private async listen(): Promise<void> {
