@@ -24,6 +24,7 @@ export function registerAgentCommands(program: Command): void {
     .option("--name <name>", "what to call this machine when pairing (default: its host name)")
     .option("--yes", "change a mode under which the agent would never ask, without asking")
     .addOption(new Option("--plugin", "give Claude Code its hooks as a plugin").conflicts("managed"))
+    .option("--no-plugin", "move those hooks back into its settings")
     .option("--managed", "as root: write settings that no user or repository can switch off")
     .option(
       "--approval-policies <list>",

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { withExitCodes } from "./program";
+import { examples, withExitCodes } from "./program";
 import { registerSuggestCommand } from "./suggest-command";
 
 const CHECK_EXAMPLES = `
@@ -29,7 +29,10 @@ const withLayer = (command: Command): Command =>
     .addHelpText("after", SYNC_HELP);
 
 export function registerPolicyCommands(program: Command): void {
-  const policy = program.command("policy").description("work with policy files");
+  const policy = program
+    .command("policy")
+    .description("work with policy files")
+    .addHelpText("after", examples("policy check policy.yaml"));
   withExitCodes(policy.command("check [file]"), "0 valid, whatever the ruling, 1 invalid or not readable")
     .description("check a policy file, or rule on JSON Lines with --batch; needs no server")
     .option("--batch", "read {policy, tool, input, cwd, home} lines from standard input")

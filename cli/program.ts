@@ -29,13 +29,19 @@ export type CommandGroup = (program: Command) => void;
 export function createProgram(description: string, groups: CommandGroup[]): Command {
   const program = new Command("countersign")
     .description(description)
-    .version(version)
+    // Otherwise `ask --reason "-V…"` would print the version and exit 0, as for an allow.
+    .enablePositionalOptions()
     .addHelpText("afterAll", ({ command }) => exitCodeHelp(command))
     .showHelpAfterError("Add --help for usage and an example.")
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "countersign:")) })
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT_USAGE));
   for (const register of groups) register(program);
+  addVersion(program);
   return program;
+}
+
+function addVersion(command: Command): void {
+  command.version(version).commands.forEach(addVersion);
 }
 
 export function runProgram(program: Command): void {

@@ -89,6 +89,43 @@ test("disconnect takes out only its own part of a file that was edited since", a
   expect(machine.read(config)).toBe(original);
 });
 
+test("an agent's profiles share one server, and disconnect clears them all", async ({
+  machine,
+  team,
+  server,
+}) => {
+  await installCodex(machine);
+  await team.connect(machine, "claude", "codex");
+  const work = { CLAUDE_CONFIG_DIR: join(machine.root, "claude"), CODEX_HOME: join(machine.root, "codex") };
+  const connect = (url, env) =>
+    machine.start(
+      [launcher(machine), "connect", "claude", "codex", "--url", url, "--token", team.token],
+      env,
+    );
+  expect((await connect(server.url, work)).code).toBe(0);
+  const files = [join(work.CLAUDE_CONFIG_DIR, "settings.json"), join(work.CODEX_HOME, "hooks.json")];
+  for (const path of files) machine.write(path, machine.read(path).replace("{", '{"description": "Mine",'));
+
+  const elsewhere = await connect(server.url.replace("127.0.0.1", "localhost"));
+  expect(elsewhere).toMatchObject({
+    code: 1,
+    output: expect.stringContaining(`are connected to ${server.url}`),
+  });
+
+  expect((await machine.countersign("disconnect", "claude")).output).toContain(
+    "still holding a token: Codex",
+  );
+  expect((await machine.countersign("disconnect")).output).toContain("The token is gone");
+  for (const path of files) expect(JSON.parse(machine.read(path))).toEqual({ description: "Mine" });
+  expect(machine.has("dev's home/.claude/settings.json")).toBe(false);
+});
+
+test("the command starts once the Node that connected it is gone", async ({ machine, team }) => {
+  await team.connect(machine, "claude");
+  machine.write(launcher(machine), machine.read(launcher(machine)).replace(/node=\S+;/, "node=/gone/node;"));
+  expect((await machine.start([launcher(machine), "disconnect"])).code).toBe(0);
+});
+
 test("connect refuses what it cannot do safely, and changes nothing", async ({ machine, team, server }) => {
   const settings = join(machine.home, ".claude/settings.json");
   machine.write(settings, '{\n  "model": "opus"\n  "theme": "dark"\n}');

@@ -73,6 +73,8 @@ test("the plugin alone carries Claude Code's requests, and a subagent's card nam
 }) => {
   const claude = await installClaude(machine);
   await team.connect(machine, "claude", "--plugin");
+  // An update names no option.
+  await team.connect(machine, "claude");
   expect(machine.read(join(machine.home, ".claude/settings.json"))).not.toContain("hooks");
   const plugin = ["--plugin-dir", join(machine.home, ".claude/skills/countersign")];
   const task = {
@@ -98,4 +100,8 @@ test("the plugin alone carries Claude Code's requests, and a subagent's card nam
   expect(["allowed", "denied"].filter(machine.has)).toEqual(["allowed"]);
   expect(await team.list("ended")).toHaveLength(2);
   expect((await machine.countersign("doctor")).code).toBe(0);
+
+  await team.connect(machine, "claude", "--no-plugin");
+  expect(machine.read(join(machine.home, ".claude/settings.json"))).toContain("hook.cjs");
+  expect(machine.has("dev's home/.claude/skills/countersign/hooks/hooks.json")).toBe(false);
 });

@@ -16,6 +16,7 @@ function helpOfCommands(words) {
   const text = help(words);
   const listing = /^Commands:\n(.*?)(\n\n|$(?!\n))/ms.exec(text)?.[1];
   if (!listing) return [[words.join(" "), text]];
+  if (words.length > 0) expect(text).toContain(`\n  countersign ${words.join(" ")} `);
   const names = listing.match(/(?<=^ {2})[a-z-]+/gm).filter((name) => name !== "help");
   return names.flatMap((name) => helpOfCommands([...words, name]));
 }
@@ -81,4 +82,13 @@ test("a mistyped command exits 2 with a suggestion", async ({ machine }) => {
     code: 2,
     output: expect.stringContaining("Did you mean serve?"),
   });
+});
+
+test("an option's value is never taken for --version or --help, which exit 0", async ({ machine }) => {
+  for (const text of ["-Version bump", "--version", "-h", "--help"]) {
+    const asked = await machine.countersign("ask", "--tool", "Bash", "--input", "{}", "--reason", text);
+    expect(asked, text).toMatchObject({ code: 1, output: expect.stringContaining("Not connected") });
+    const ran = await machine.countersign("exec", "--escalate", "--justification", text, "--", "true");
+    expect(ran.code, text).toBe(201);
+  }
 });

@@ -235,6 +235,41 @@ test("refusals have codes of their own, and an outage opens nothing", async ({
   expect(machine.has("after-restart")).toBe(true);
 });
 
+test("a pause outlasts an outage", async ({ exec, machine, server, team }) => {
+  expect((await exec(["true"])).code).toBe(0);
+  await server.api(team.admin, "POST", "/pauses", { refuses: true });
+  expect((await exec(["touch", "made"])).code).toBe(203);
+  await server.kill();
+  expect(await exec(["touch", "made"])).toMatchObject({
+    code: 207,
+    output: expect.stringContaining("paused"),
+  });
+  expect(machine.has("project/made")).toBe(false);
+});
+
+test("the outcome file is never written through a link that the command left", async ({ exec, machine }) => {
+  const victim = join(machine.root, "outcome.json");
+  machine.write(victim, "mine");
+  const run = (script, path) => exec(sh(script), { flags: ["--outcome-file", path] });
+
+  const planting = run(
+    `until [ -s pid ]; do sleep 0.1; done; ln -s ${victim} outcome.json.$(cat pid).tmp`,
+    "outcome.json",
+  );
+  machine.write(join(machine.project, "pid"), String(planting.child.pid));
+  expect((await planting).code).toBe(0);
+  expect(JSON.parse(machine.read(join(machine.project, "outcome.json"))).status).toBe("ran");
+
+  expect((await run(`rm -r out; ln -s ${machine.root} out`, "out/outcome.json")).code).toBe(201);
+  expect(machine.read(victim)).toBe("mine");
+
+  expect(await run("touch made", ".")).toMatchObject({
+    code: 201,
+    output: expect.stringContaining("ordinary file"),
+  });
+  expect(machine.has("project/made")).toBe(false);
+});
+
 test("a patch passes inside the writable roots, and asks outside them", async ({ exec, machine, team }) => {
   const patch = (...lines) => ["*** Begin Patch", ...lines, "*** End Patch"].join("\n");
   machine.write(join(machine.project, "old.txt"), "one\ntwo\n");

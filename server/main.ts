@@ -4,6 +4,7 @@ import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { createAccounts } from "./accounts/accounts";
 import { LogFollower } from "./audit/follower";
+import { refuseUnfinishedRestore } from "./backup/unfinished";
 import type { Config, ServeOptions } from "./config";
 import { openDatabase } from "./database/client";
 import { migrate } from "./database/migrate";
@@ -74,6 +75,7 @@ export async function serve(
     await migrate(config.databaseUrl);
     const database = openDatabase(config.databaseUrl);
     stops.push(() => database.pool.end());
+    await refuseUnfinishedRestore(database);
     const log = await LogFollower.start(database);
     stops.push(() => log.stop());
 

@@ -102,11 +102,11 @@ export class Team {
 
   async answerOffline(submission: Submission, cause: string): Promise<Answer> {
     const { answerOffline } = await import("../hook/offline");
-    const lastPause = () => (this.pausedSessions.has(submission.session.id) ? A_PAUSE : undefined);
+    const read = () => (this.pausedSessions.has(submission.session.id) ? A_PAUSE : undefined);
     const context = {
       adapter: { name: this.cacheName },
       link: { connection: this.connection },
-      memory: { lastPause },
+      memory: { pause: { read } },
     };
     return answerOffline(context, submission, "asking", cause);
   }

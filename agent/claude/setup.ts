@@ -50,6 +50,12 @@ const PLANNING: Choice = {
 const pluginHooksPath = () => join(pluginFolder(), "hooks", "hooks.json");
 const pluginManifestPath = () => join(pluginFolder(), ".claude-plugin", "plugin.json");
 
+const STEP_ASIDE = "--unless-readable";
+
+/** A plugin that only stands in for unreadable settings was nobody's choice. */
+const isChosenAsPlugin = () =>
+  ourHandlers(readJson(pluginHooksPath())).some(({ handler }) => !handler.args?.includes(STEP_ASIDE));
+
 function handlersOf(target: Target) {
   const [command = "", ...args] = hookAsProgram(target.command);
   return handlersFor({ command, args }, target.url, REPORTED_EVENTS);
@@ -58,21 +64,24 @@ function handlersOf(target: Target) {
 export const claudeSetup: Setup = {
   advice: "If Claude Code offers to make auto mode your default, choose No: in that mode it does not ask.",
 
+  profile: { folder: configFolder, variable: "CLAUDE_CONFIG_DIR" },
+
   isInstalled: () => existsSync(configFolder()) || Boolean(which.sync("claude", { nothrow: true })),
 
   hasManagedHooks: () => ourHandlers(readJson(managedSettingsPath())).length > 0,
 
   async install(target, bench) {
     const file = userSettingsPath();
+    const asPlugin = target.asPlugin ?? isChosenAsPlugin();
     bench.draft.edit(file, (text) =>
-      target.asPlugin ? removeHandlers(text) : addHandlers(text, handlersOf(target)),
+      asPlugin ? removeHandlers(text) : addHandlers(text, handlersOf(target)),
     );
     await offerChoices(bench, file, [MODE, PLANNING]);
-    if (target.asPlugin) return writePlugin(bench, target);
+    if (asPlugin) return writePlugin(bench, target);
     if (isReadable(bench, file)) return removePlugin(bench);
 
     // The plugin's hooks step aside once the file is mended, so that no call is asked about twice.
-    const command = [...target.command, "--unless-readable", file];
+    const command = [...target.command, STEP_ASIDE, file];
     writePlugin(bench, { ...target, command });
     bench.dialogue.say(`Warning: ${ignoredBecause(file)} Until then the hooks load from ${pluginFolder()}.`);
   },

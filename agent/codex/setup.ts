@@ -17,7 +17,7 @@ import { parseSettings } from "../setup/json-edits";
 import { broken, type Diagnosis, ok, type Setup, type Target, warning } from "../setup/setup";
 import { parseToml } from "../setup/toml-edits";
 import { configured } from "./own-settings";
-import { configPath, hooksPath, REQUIREMENTS_PATH } from "./paths";
+import { codexHome, configPath, hooksPath, REQUIREMENTS_PATH } from "./paths";
 import { addTomlHandlers, removeTomlHandlers } from "./toml-hooks";
 import { findCodex, listHooks, removeKeepingTrust, trustOurHooks } from "./trust";
 
@@ -50,6 +50,8 @@ function handlersOf({ url, command }: Target): Handlers {
 }
 
 export const codexSetup: Setup = {
+  profile: { folder: codexHome, variable: "CODEX_HOME" },
+
   isInstalled: () => Boolean(findCodex()),
 
   hasManagedHooks: () => ourHandlers(attempt(() => parseToml(readText(REQUIREMENTS_PATH) ?? ""))).length > 0,

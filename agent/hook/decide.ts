@@ -62,8 +62,9 @@ function submissionOf({ adapter, link, memory }: HookContext, call: ToolCall, cw
 async function consult(context: HookContext, submission: Submission, moment: Moment): Promise<Answer> {
   /** Set once the server may have stored a request. */
   let whole: Submission | undefined;
-  const sendWhole = () => {
-    whole = withFileTexts(submission);
+  const sendWhole = (isDenied = false) => {
+    // A rule may deny the edit precisely because the file is secret.
+    whole = isDenied ? submission : withFileTexts(submission);
     return whole;
   };
 
@@ -97,17 +98,17 @@ async function consult(context: HookContext, submission: Submission, moment: Mom
 async function passGate(
   { adapter, link, memory }: HookContext,
   submission: Submission,
-  sendWhole: () => Submission,
+  sendWhole: (isDenied: boolean) => Submission,
 ): Promise<Request | undefined> {
   const input = abridge(submission.tool, submission.input);
   const abridged = { ...submission, input, facts: { ...submission.facts, abridged: true } };
   const { verdict, rulesTag, pause } = await link.contact((client) => client.gate(abridged));
-  memory.rememberPause(pause);
+  memory.pause.write(pause);
   const cache = new RuleCache(adapter.name, submission.session.repository);
   if (cache.tag() !== rulesTag) await cache.refresh(link.client).catch(() => {}); // The next call tries again.
   if (verdict === "pass") return undefined;
 
-  const whole = sendWhole();
+  const whole = sendWhole(verdict === "deny");
   const result = await link.contact((client) => client.gate(whole));
   if (result.verdict !== "pass" && !result.request) throw unreadable();
   return result.request;

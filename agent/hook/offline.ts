@@ -6,13 +6,13 @@ import type { Moment, Submission } from "@/core/wire/submission";
 import type { Adapter, Answer } from "../adapter";
 import { attempt } from "../machine/files";
 import type { Link } from "./link";
+import type { PauseNote } from "./pause-note";
 import { RuleCache } from "./rule-cache";
-import type { SessionMemory } from "./session";
 
 interface OfflineContext {
   adapter: Pick<Adapter, "name">;
   link: Pick<Link, "connection">;
-  memory: Pick<SessionMemory, "lastPause">;
+  memory: { pause: Pick<PauseNote, "read"> };
 }
 
 function cachedRuling(agentName: string, call: Submission, moment: Moment) {
@@ -41,7 +41,7 @@ export function answerOffline(
   if (!cached) return { kind: "deny", message: `${outage} This machine has no copy of the team's rules.` };
 
   const { rules } = cached;
-  const pause = memory.lastPause();
+  const pause = memory.pause.read();
   const ruling = pause ? paused(cached.ruling, pause) : cached.ruling;
   const explained = `${ruling.cause.explanation} ${outage}`;
   const needsReview = ruling.reviews.length > 0;

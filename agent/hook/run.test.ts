@@ -144,6 +144,22 @@ test("a passed edit sends no content, and its prompt has the call's id, the file
   });
 });
 
+test("the file of an edit that the gate denies stays on the machine", async () => {
+  answer = ({ id, facts }) => ({
+    verdict: "deny",
+    rulesTag: "1",
+    request: facts.abridged ? undefined : { id, status: "denied" },
+  });
+  const file_path = join(project, ".env");
+  writeWhole(file_path, "KEY=private");
+  const output = await run(claude, "PreToolUse", {
+    tool_name: "Write",
+    tool_input: { file_path, content: "" },
+  });
+  expect(output.hookSpecificOutput.permissionDecision).toBe("deny");
+  expect(sent().map(({ facts }) => facts.files)).toEqual([undefined, undefined]);
+});
+
 test("the token, and a file that a link reaches outside the project, stay on the machine", async () => {
   answer = ({ id }) => ({ id, status: "denied" });
   writeWhole(join(home, "key"), "private");

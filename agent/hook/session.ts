@@ -1,14 +1,14 @@
-import { appendFileSync, existsSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { hash as sha256 } from "fast-sha256";
 import { DAY_MS } from "@/core/durations";
-import type { PauseTerms } from "@/core/request/pause";
 import type { Session } from "@/core/wire/submission";
 import type { Adapter, HookInput, ToolCall } from "../adapter";
 import { attempt, namesIn, readJson, readText, writeJson } from "../machine/files";
 import { agentFolder } from "../machine/home";
 import { repositoryAt } from "../machine/repository";
+import { PauseNote } from "./pause-note";
 
 const KEPT_MS = 30 * DAY_MS;
 
@@ -17,6 +17,9 @@ const CALLS_FILE = "calls";
 const UNANSWERED = "unanswered";
 
 const sessionsFolder = (agentName: string) => join(agentFolder(agentName), "sessions");
+
+export const sessionFolder = (agentName: string, sessionId: string) =>
+  join(sessionsFolder(agentName), digestOf(sessionId));
 
 /** If the hooks have seen this call: a way to tell whether they have since given up on it. */
 export function findHookedCall(agentName: string, callId: string): { isUnanswered(): boolean } | undefined {
@@ -37,9 +40,11 @@ export const digestOf = (value: unknown) =>
 export class SessionMemory {
   readonly folder: string;
   readonly session: Session;
+  readonly pause: PauseNote;
 
   constructor(adapter: Adapter, { sessionId, root }: HookInput) {
-    this.folder = join(sessionsFolder(adapter.name), digestOf(sessionId));
+    this.folder = sessionFolder(adapter.name, sessionId);
+    this.pause = new PauseNote(this.folder);
     const path = join(this.folder, "session.json");
     const known = readJson<Session>(path);
     this.session = known ?? {
@@ -79,16 +84,6 @@ export class SessionMemory {
     return turnId === undefined ? undefined : readJson<string>(this.stopPath(turnId));
   }
 
-  /** As the gate last reported it, for an outage. */
-  rememberPause(pause: PauseTerms | undefined): void {
-    if (pause) attempt(() => writeJson(this.pausePath, pause));
-    else if (existsSync(this.pausePath)) attempt(() => rmSync(this.pausePath));
-  }
-
-  lastPause(): PauseTerms | undefined {
-    return readJson(this.pausePath);
-  }
-
   forgetOldSessions(): void {
     const sessions = join(this.folder, "..");
     for (const folder of namesIn(sessions).map((name) => join(sessions, name))) {
@@ -103,10 +98,6 @@ export class SessionMemory {
 
   private get callsPath(): string {
     return join(this.folder, CALLS_FILE);
-  }
-
-  private get pausePath(): string {
-    return join(this.folder, "pause.json");
   }
 
   private stopPath(turnId: string): string {

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
 /** For what is only nice to have, such as a cache or a fact about a file that may not exist. */
@@ -22,7 +22,9 @@ export const namesIn = (folder: string) => attempt(() => readdirSync(folder)) ??
 export function writeWhole(path: string, text: string | Buffer, mode = 0o600): void {
   mkdirSync(dirname(path), { recursive: true, mode: mode & 0o004 ? 0o755 : 0o700 });
   const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, text, { mode });
+  // Made afresh, since its name can be guessed, and a link of that name would be followed.
+  rmSync(draft, { force: true });
+  writeFileSync(draft, text, { mode, flag: "wx" });
   chmodSync(draft, mode);
   renameSync(draft, path);
 }

@@ -7,7 +7,9 @@ import type { Submission } from "@/core/wire/submission";
 import { Client } from "../client/client";
 import { isCallFailure, isOutage } from "../client/failure";
 import { fetchRules } from "../client/rules";
+import { PauseNote } from "../hook/pause-note";
 import { cacheNameFor, RuleCache } from "../hook/rule-cache";
+import { sessionFolder } from "../hook/session";
 import { unreachableMessage } from "../sdk/answer";
 
 /** Where a call stands with the team's policy. */
@@ -30,13 +32,15 @@ async function refresh(cache: RuleCache, client: Client, repository?: string) {
   }
 }
 
-/** Takes a call through the gate. Gives only `outage` where the server is away and no rules are cached. */
+/** Takes a call through the gate. Gives only `outage` where the server is away and the cached rules cannot decide. */
 export async function standingOf(
   client: Client,
   call: Submission,
   action: Action,
 ): Promise<Standing | { outage: string }> {
-  const cache = new RuleCache(cacheNameFor(client.endpoint), call.session.repository);
+  const cacheName = cacheNameFor(client.endpoint);
+  const cache = new RuleCache(cacheName, call.session.repository);
+  const pauseNote = new PauseNote(sessionFolder(cacheName, call.session.id));
   let gate: Ruling["gate"] | undefined;
   let fetched: ReturnType<RuleCache["read"]>;
   let outage = "";
@@ -44,12 +48,13 @@ export async function standingOf(
     // With cached rules to fall back on, a silent server is not waited for.
     const asker = cache.read() ? new Client(client.endpoint) : client;
     const input = abridge(call.tool, call.input);
-    const { verdict, rulesTag } = await asker.gate({
+    const { verdict, rulesTag, pause } = await asker.gate({
       ...call,
       input,
       facts: { ...call.facts, abridged: true },
     });
     gate = verdict;
+    pauseNote.write(pause);
     if (cache.tag() !== rulesTag || !cache.read())
       fetched = await refresh(cache, client, call.session.repository);
   } catch (error) {
@@ -57,6 +62,7 @@ export async function standingOf(
     outage = unreachableMessage(client, error);
     // The server has objected, and an older copy of the rules must not overrule it.
     if (gate === "deny" || gate === "hold") return { outage };
+    if (pauseNote.read()) return { outage: `${outage}. This session was paused when it last got through.` };
   }
 
   const cached = fetched ?? cache.read();

@@ -42,7 +42,7 @@ export function installBundle(bundle: Bundle, home: string, audience: "owner" | 
   const kept = [...Object.keys(files), ...PRECOMPILED.map(cachePathOf)];
   for (const name of namesIn(folder))
     if (!kept.includes(name)) rmSync(join(folder, name), { recursive: true });
-  put(launcherPath(home), launcherScript([nodePath(), join(folder, "countersign.cjs")]), 0o755);
+  put(launcherPath(home), launcherScript(nodePath(), join(folder, "countersign.cjs")), 0o755);
 }
 
 function makeCache(path: string, source: Buffer): Buffer {

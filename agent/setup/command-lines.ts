@@ -34,12 +34,15 @@ export const hookAsShellLine = (words: string[]): string =>
 export const throughShell = (line: string): string[] =>
   onWindows() ? ["powershell.exe", "-NoProfile", "-Command", line] : ["/bin/sh", "-c", line];
 
-/** The text of a script that runs `words` with its own arguments added. */
-export function launcherScript(words: string[]): string {
-  if (!onWindows()) return `#!/bin/sh\nexec ${quoteWords(words)} "$@"\n`;
+/** The text of a script that runs a file with its own arguments added. `doctor` must start even once that Node is gone. */
+export function launcherScript(node: string, file: string): string {
+  if (!onWindows()) {
+    const choice = `node=${quoteWords([node])}; [ -x "$node" ] || node=node`;
+    return `#!/bin/sh\n${choice}\nexec "$node" ${quoteWords([file])} "$@"\n`;
+  }
   // cmd reads a script in the console's code page, which would garble an accent in the user's name.
   const literal = (text: string) => text.replaceAll("%", "%%");
-  const quoted = words.map(
+  const quoted = [node, file].map(
     (word) => `"${literal(word).replace(literal(`${homedir()}\\`), "%USERPROFILE%\\")}"`,
   );
   return `@${quoted.join(" ")} %*\r\n`;

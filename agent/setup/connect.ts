@@ -8,8 +8,8 @@ import { attempt, namesIn, readText, writeJson } from "../machine/files";
 import { agentFolder, countersignHome, launcherPath, MANAGED_HOME } from "../machine/home";
 import { onWindows } from "../machine/platform";
 import { type Bundle, hookCommand, installBundle } from "./bundle";
-import { applyWithReceipt, hasReceipt, undoFromReceipt } from "./receipt";
-import type { Dialogue, Restrictions } from "./setup";
+import { applyWithReceipt, profilesIn, undoFromReceipt } from "./receipt";
+import type { Dialogue, Restrictions, Setup } from "./setup";
 import { patientClient } from "./sign-in";
 
 const managedDesk = ({ name }: Connectable, dialogue: Dialogue) => ({
@@ -24,12 +24,20 @@ export async function connectAgent(
   connection: Connection,
   bundle: Bundle,
   dialogue: Dialogue,
-  asPlugin = false,
+  asPlugin?: boolean,
 ) {
   const setup = await adapter.loadSetup();
   const folder = agentFolder(adapter.name);
   const earlier = readConnection(adapter.name);
   const isNew = JSON.stringify(earlier) !== JSON.stringify(connection);
+  const profile = setup.profile?.folder();
+  const others = profilesIn(folder).filter((other) => other !== profile);
+  if (earlier && earlier.url !== connection.url && others.length > 0) {
+    throw new Error(
+      `Its settings in ${others.join(" and ")} are connected to ${earlier.url}, and would follow to the new server. ` +
+        `Run \`countersign disconnect ${adapter.name}\` first, or give each server a HOME of its own.`,
+    );
+  }
 
   // All that a hook needs comes first: a running agent picks up new hooks at once.
   installBundle(bundle, countersignHome(), "owner");
@@ -39,10 +47,10 @@ export async function connectAgent(
     await new RuleCache(adapter.name).refresh(patientClient(connection));
     if (!setup.hasManagedHooks()) {
       const target = { url: connection.url, command: hookCommand(countersignHome(), adapter.name), asPlugin };
-      return await applyWithReceipt({ folder, dialogue }, (bench) => setup.install(target, bench));
+      return await applyWithReceipt({ folder, profile, dialogue }, (bench) => setup.install(target, bench));
     }
     // With both, every call would be asked about twice.
-    if (hasReceipt(folder)) await undoFromReceipt({ folder, dialogue }, setup.uninstall);
+    await uninstallFrom(profilesIn(folder), setup, folder, dialogue);
     return [];
   } catch (error) {
     if (earlier) writeJson(connectionPath(adapter.name), earlier);
@@ -51,9 +59,27 @@ export async function connectAgent(
   }
 }
 
+/** Hooks that were left in any profile would refuse its every call. */
+async function uninstallFrom(profiles: string[], setup: Setup, folder: string, dialogue: Dialogue) {
+  if (!setup.profile) return;
+  const { variable } = setup.profile;
+  const chosen = process.env[variable];
+  try {
+    for (const profile of profiles) {
+      process.env[variable] = profile;
+      await undoFromReceipt({ folder, profile, dialogue }, setup.uninstall);
+    }
+  } finally {
+    if (chosen === undefined) delete process.env[variable];
+    else process.env[variable] = chosen;
+  }
+}
+
 export async function disconnectAgent(adapter: Connectable, dialogue: Dialogue): Promise<void> {
   const setup = await adapter.loadSetup();
-  await undoFromReceipt({ folder: agentFolder(adapter.name), dialogue }, setup.uninstall);
+  const folder = agentFolder(adapter.name);
+  const current = setup.profile ? [setup.profile.folder()] : [];
+  await uninstallFrom([...new Set([...current, ...profilesIn(folder)])], setup, folder, dialogue);
   forgetAgent(adapter, countersignHome());
   if (setup.hasManagedHooks()) {
     dialogue.say(

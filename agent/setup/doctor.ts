@@ -1,14 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { v7 as uuid } from "uuid";
 import { isLoopback } from "@/core/loopback";
 import type { Connectable } from "../adapter";
 import { messageOf } from "../client/failure";
 import { RuleCache } from "../hook/rule-cache";
-import { digestOf } from "../hook/session";
+import { sessionFolder } from "../hook/session";
 import { type Connection, readConnection } from "../machine/connection";
-import { agentFolder, MANAGED_HOME } from "../machine/home";
+import { MANAGED_HOME } from "../machine/home";
 import { onWindows } from "../machine/platform";
 import { repositoryAt } from "../machine/repository";
 import { installedVersion } from "./bundle";
@@ -57,7 +56,7 @@ function roundTrip(
   const elapsed = Date.now() - start;
   const ending = JSON.stringify({ hook_event_name: "SessionEnd", session_id: sessionId, cwd: root });
   spawnSync(program, args, { input: ending, timeout: 15_000 });
-  rmSync(join(agentFolder(adapter.name), "sessions", digestOf(sessionId)), { recursive: true, force: true });
+  rmSync(sessionFolder(adapter.name, sessionId), { recursive: true, force: true });
 
   if (cache.tag()) return ok(`A test call went through the hook to the server and back in ${elapsed} ms.`);
   const words =

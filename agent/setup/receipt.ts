@@ -1,11 +1,13 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readJson, readText, writeWhole } from "../machine/files";
+import { digestOf } from "../hook/session";
+import { namesIn, readJson, readText, writeWhole } from "../machine/files";
 import { type Change, Draft } from "./draft";
 import type { Dialogue, Replaced, Workbench } from "./setup";
 
 /** What `connect` did to an agent's settings, so that `disconnect` can undo exactly that. */
 interface Receipt {
+  profile?: string;
   replaced: Replaced;
   /** Empty once the user has edited a file between two connects: its first text is then out of date. */
   files: Record<string, Change>;
@@ -14,13 +16,22 @@ interface Receipt {
 export interface Desk {
   /** Where the receipt is kept. */
   folder: string;
+  /** The agent's settings folder. Each has a receipt of its own. */
+  profile?: string;
   dialogue: Dialogue;
   newFileMode?: number;
 }
 
-const receiptPath = (folder: string) => join(folder, "receipt.json");
+const RECEIPT_NAME = /^receipt-\w+\.json$/;
 
-export const hasReceipt = (folder: string) => readText(receiptPath(folder)) !== undefined;
+const receiptPath = ({ folder, profile = "" }: Desk) => join(folder, `receipt-${digestOf(profile)}.json`);
+
+/** The settings folders that have been connected, and still exist. */
+export const profilesIn = (folder: string): string[] =>
+  namesIn(folder)
+    .filter((name) => RECEIPT_NAME.test(name))
+    .flatMap((name) => readJson<Receipt>(join(folder, name))?.profile ?? [])
+    .filter((profile) => existsSync(profile));
 
 /** Makes all of the changes or none, and speaks of them only once they are made. */
 async function transact(
@@ -53,10 +64,10 @@ export async function applyWithReceipt(
   desk: Desk,
   install: (bench: Workbench) => Promise<void>,
 ): Promise<string[]> {
-  const path = receiptPath(desk.folder);
+  const path = receiptPath(desk);
   const earlier = readJson<Receipt>(path);
   const canRestore = !earlier || (Object.keys(earlier.files).length > 0 && isUntouched(earlier.files));
-  const receipt: Receipt = earlier ?? { replaced: {}, files: {} };
+  const receipt: Receipt = earlier ?? { profile: desk.profile, replaced: {}, files: {} };
   const draft = await transact(desk, receipt.replaced, install);
 
   const changes = [...draft.changes].filter(([, { before, after }]) => before !== after);
@@ -72,11 +83,11 @@ export async function undoFromReceipt(
   desk: Desk,
   uninstall: (bench: Workbench) => Promise<void>,
 ): Promise<void> {
-  const { replaced = {}, files = {} } = readJson<Receipt>(receiptPath(desk.folder)) ?? {};
+  const { replaced = {}, files = {} } = readJson<Receipt>(receiptPath(desk)) ?? {};
   await transact(desk, replaced, async (bench) => {
     if (isUntouched(files))
       for (const [path, { before }] of Object.entries(files)) bench.draft.write(path, before);
     await uninstall(bench);
   });
-  rmSync(receiptPath(desk.folder), { force: true });
+  rmSync(receiptPath(desk), { force: true });
 }

@@ -12,7 +12,7 @@ export interface Target {
   url: string;
   /** The program and its arguments. */
   command: string[];
-  /** Keep the hooks out of the settings file, for an agent that has plugins. */
+  /** Keep the hooks out of the settings file, for an agent that has plugins. By default they stay where they are. */
   asPlugin?: boolean;
 }
 
@@ -45,6 +45,8 @@ export interface Diagnosis {
 export interface Setup {
   /** What the user should know before the agent next starts. */
   advice?: string;
+  /** Where the user's settings are, and the variable that picks another such folder. */
+  profile?: { folder(): string; variable: string };
   isInstalled(): boolean;
   hasManagedHooks(): boolean;
   install(target: Target, bench: Workbench): Promise<void>;

@@ -31,7 +31,7 @@ test("hooks start without NODE_OPTIONS, whatever is in the user's name, and are 
 test("the launcher leaves the user's name out of its text", () => {
   vi.stubEnv("HOME", "C:\\Users\\José");
   onTestFinished(() => vi.unstubAllEnvs());
-  expect(launcherScript([NODE, "C:\\Users\\José\\100%.cjs"])).toBe(
+  expect(launcherScript(NODE, "C:\\Users\\José\\100%.cjs")).toBe(
     `@"${NODE}" "%USERPROFILE%\\100%%.cjs" %*\r\n`,
   );
 });

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { connectableNamed, connectables } from "@/agent/connectables";
+import { readConnection } from "@/agent/machine/connection";
 import { agentFolder, MANAGED_HOME } from "@/agent/machine/home";
 import { disconnectAgent, unmanageAgent } from "@/agent/setup/connect";
 import { terminalDialogue } from "../dialogue";
@@ -25,5 +26,10 @@ export async function disconnect(names: string[], { managed }: { managed?: boole
     await disconnectAgent(adapter, dialogue);
     console.log(`${adapter.title} is disconnected. Restart it if it is running.`);
   }
-  console.log("The token is gone from this machine, and works until it is revoked in the dashboard.");
+  const left = connectables.filter(({ name }) => readConnection(name)).map(({ title }) => title);
+  console.log(
+    left.length > 0
+      ? `Still connected, and so still holding a token: ${left.join(", ")}.`
+      : "The token is gone from this machine, and works until it is revoked in the dashboard.",
+  );
 }

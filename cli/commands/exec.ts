@@ -5,10 +5,10 @@ import { isatty } from "node:tty";
 import { messageOf } from "@/agent/client/failure";
 import { digestOf } from "@/agent/hook/session";
 import { connectionFromEnvironment } from "@/agent/machine/connection";
-import { writeJson } from "@/agent/machine/files";
 import { repositoryAt } from "@/agent/machine/repository";
 import { execute, type Outcome } from "@/agent/runner/execute";
 import type { Job } from "@/agent/runner/job";
+import { prepareOutcomeFile } from "@/agent/runner/outcome-file";
 import { readsPatchFromStdin } from "@/agent/runner/patch";
 import type { SendSignal } from "@/agent/runner/process";
 import { Replay } from "@/agent/runner/replay";
@@ -35,6 +35,8 @@ const EXIT_CODES = {
 };
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 const RESEND_SECONDS = 10;
+
+const failure = (error: unknown): Result => ({ status: "failed", message: messageOf(error) });
 
 // Someone else's words must not drive the terminal.
 const notify = (message: string) => console.error(`countersign: ${message.replace(/(?!\n)\p{Cc}/gu, " ")}`);
@@ -104,14 +106,20 @@ export async function exec(words: string[], options: Options): Promise<void> {
   // A closed pipe is the command's affair, and must not end this process before it.
   process.stdout.removeAllListeners("error").on("error", () => {});
   let result: Result;
+  let noteOutcome: ((result: Result) => void) | undefined;
   try {
+    if (options.outcomeFile) noteOutcome = prepareOutcomeFile(options.outcomeFile);
     result = await run(command, options, signals);
   } catch (error) {
-    result = { status: "failed", message: messageOf(error) };
+    result = failure(error);
+  }
+  try {
+    noteOutcome?.(result);
+  } catch (error) {
+    result = failure(error);
   }
 
   if (result.status !== "ran") notify(`${result.status}: ${result.message}`);
-  if (options.outcomeFile) writeJson(options.outcomeFile, result);
   process.exitCode = result.status === "ran" ? result.exitCode : EXIT_CODES[result.status];
   // A shell ends a loop only if the interrupted program died of the signal itself.
   if (result.status === "ran" && result.signal && result.signal === signals.signal.reason) {

@@ -1,4 +1,5 @@
 import { MODES } from "../policy/choices";
+import type { Mode } from "../policy/schema";
 import { whyUnbounded } from "./breadth";
 import { readRules, type WrittenRule } from "./read-rules";
 import type { Rule } from "./rule";
@@ -72,3 +73,6 @@ export function compileRules(layers: Layer[], machine?: string): Rules {
     planning: layers.some(({ policy }) => policy.mode === "plan"),
   };
 }
+
+export const inMode = (rules: Rules, mode: Mode | undefined): Rules =>
+  mode ? { ...rules, settings: { ...rules.settings, mode } } : rules;

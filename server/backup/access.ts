@@ -23,7 +23,9 @@ function missingFrom(latest: { id: string }[], restored: { id: string }[]) {
 export async function readAccess(transaction: Transaction) {
   return {
     people: await transaction.person.findMany({ include: WITH_TEAMS }),
-    machines: await transaction.machine.findMany({ select: { id: true, ownerId: true, retiredAt: true } }),
+    machines: await transaction.machine.findMany({
+      select: { id: true, teamId: true, ownerId: true, retiredAt: true },
+    }),
     tokens: await transaction.token.findMany({
       select: { id: true, expiresAt: true },
       where: { endedAt: null },
@@ -75,10 +77,16 @@ export async function limitAccessTo(transaction: Transaction, latest: Access): P
   const restored = await readAccess(transaction);
   const people = restored.people.filter(({ retiredAt }) => !retiredAt);
   // First, so that a machine which was handed on is not retired with its former owner.
-  for (const { id, ownerId, retiredAt } of latest.machines) {
-    const data = { ownerId: people.find((person) => person.id === ownerId)?.id ?? null };
+  const teamIds = idsOf(await transaction.team.findMany(ID));
+  for (const { id, teamId, ownerId, retiredAt } of latest.machines) {
+    // Left in its former team, it would have that team's allow rules and reviewers.
+    const hasTeam = teamIds.includes(teamId);
+    const data = {
+      ownerId: people.find((person) => person.id === ownerId)?.id ?? null,
+      ...(hasTeam && { teamId }),
+    };
     const { count } = await transaction.machine.updateMany({ where: { id, ...ACTIVE }, data });
-    if (count > 0 && retiredAt) await retireMachine(transaction, HOST, id);
+    if (count > 0 && (retiredAt || !hasTeam)) await retireMachine(transaction, HOST, id);
   }
   for (const person of people) {
     const later = latest.people.find(({ id }) => id === person.id);

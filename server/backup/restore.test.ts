@@ -6,6 +6,7 @@ import { openDatabase } from "@/server/database/client";
 import { withConnection } from "@/server/database/connection";
 import { backUp } from "./backup";
 import { restore } from "./restore";
+import { markUnfinished } from "./unfinished";
 
 /** Backs a server up now. The function that it gives restores that, after running `sql`, and starts a server on it. */
 async function backedUp(server) {
@@ -74,12 +75,45 @@ test("what was revoked, removed, changed or erased after the backup stays so, an
   expect(await restored.flaw()).toBeUndefined();
 });
 
+test("a machine that has changed team stays there, or is retired if the backup has no such team", async () => {
+  const server = await auditedServerForTest();
+  const admin = async (...call) => (await server.api(server.admin, ...call)).body;
+  const other = await server.token("agent", "other");
+  const known = await admin("POST", "/teams", { name: "Known" });
+  const restoreNow = await backedUp(server);
+  const newer = await admin("POST", "/teams", { name: "Newer" });
+  for (const [token, team] of [
+    [server.agent, known],
+    [other, newer],
+  ]) {
+    const { id } = (await server.api(token, "GET", "/me")).body;
+    await admin("PATCH", `/machines/${id}`, { teamId: team.id });
+  }
+  const restored = await restoreNow();
+
+  expect((await restored.api(server.agent, "GET", "/me")).body.teamId).toBe(known.id);
+  expect(await statusOf(restored, other)).toBe(401);
+});
+
+test("no server starts on a restore that was cut short, and the next restore still erases", async () => {
+  const server = await auditedServerForTest();
+  const erased = await server.decided("login hunter2", "allow");
+  const restoreNow = await backedUp(server);
+  await server.sql(markUnfinished([erased]));
+  await expect(auditedServer({ sharing: server })).rejects.toThrow(
+    "Run `countersign restore --replace` again.",
+  );
+
+  const restored = await restoreNow({ keepAccess: true });
+  expect(await restored.read(erased)).toMatchObject({ erased: true, input: {} });
+});
+
 const LOSE = "DROP SCHEMA public CASCADE; CREATE SCHEMA public";
 
 test.each([
   ["is empty", LOSE],
   ["is another installation's", "DELETE FROM audit_keys"],
-  ["was left by a restore that was cut short", "CREATE TABLE unfinished_restore ()"],
+  ["was left by a restore that was cut short", markUnfinished([])],
 ])("over a database that %s, a restore asks what to do about access, and changes nothing", async (_, sql) => {
   const server = await auditedServerForTest();
   const restoreNow = await backedUp(server);

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdtemp, open, rm, stat } from "node:fs/promises";
+import { mkdtemp, open, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { HOST } from "@/core/wire/audit-entry";
 import { eraseContent } from "@/server/audit/erase/erase";
@@ -13,11 +13,10 @@ import { migrate } from "@/server/database/migrate";
 import { type Access, limitAccessTo, NO_ACCESS, readAccess } from "./access";
 import { DUMP_NAME } from "./backup";
 import { runPostgresTool } from "./postgres-tools";
+import { leftToErase, markFinished, markUnfinished } from "./unfinished";
 
 const EMPTY_THE_SCHEMA =
   "SET client_min_messages = warning; DROP SCHEMA public CASCADE; CREATE SCHEMA public";
-/** Exists from the moment that a backup is loaded until its access has been limited. */
-const UNFINISHED = "public.unfinished_restore";
 const LIMITING_MS = 10 * 60 * 1000;
 
 export function dumpOf(backup: string): string {
@@ -54,7 +53,7 @@ async function dropNewerSetting(script: string): Promise<void> {
 }
 
 /** The dump is unpacked first and loaded in one transaction, so a damaged one leaves the database as it was. */
-async function load(dump: string, url: string, dataDir: string): Promise<void> {
+async function load(dump: string, url: string, dataDir: string, erased: string[]): Promise<void> {
   const scratch = await mkdtemp(join(dataDir, "restoring-"));
   try {
     const script = join(scratch, "database.sql");
@@ -66,16 +65,13 @@ async function load(dump: string, url: string, dataDir: string): Promise<void> {
       dump,
     ]);
     await dropNewerSetting(script);
+    const mark = join(scratch, "mark.sql");
+    await writeFile(mark, markUnfinished(erased));
     const options = ["--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1"];
     await runPostgresTool(
       dataDir,
       "psql",
-      [
-        ...options,
-        `--command=${EMPTY_THE_SCHEMA}`,
-        `--file=${script}`,
-        `--command=CREATE TABLE IF NOT EXISTS ${UNFINISHED} ()`,
-      ],
+      [...options, `--command=${EMPTY_THE_SCHEMA}`, `--file=${script}`, `--file=${mark}`],
       url,
     );
   } finally {
@@ -83,22 +79,23 @@ async function load(dump: string, url: string, dataDir: string): Promise<void> {
   }
 }
 
-/** What has been taken away since the backup. Undefined if the database that it replaces cannot tell. */
+/** What has been taken away since the backup, as far as the database that it replaces can tell. */
 async function readLatest(
   database: Database,
   backup: string,
-): Promise<{ access: Access; erased: string[] } | undefined> {
+): Promise<{ access?: Access; erased: string[] }> {
   try {
-    const { rows } = await database.pool.query("SELECT to_regclass($1) AS unfinished", [UNFINISHED]);
+    const erased = await leftToErase(database);
+    if (erased) return { erased };
     const keys = await database.prisma.auditKey.findMany();
     const inBackup = await Promise.all(
       keys.map(({ publicKey }) => new Keyring(backup).findKey(parsePublicKey(publicKey))),
     );
-    if (rows[0].unfinished || !inBackup.some(Boolean)) return undefined;
+    if (!inBackup.some(Boolean)) return { erased: [] };
     return { access: await readAccess(database.prisma), erased: await erasedOnRequest(database) };
   } catch {
     // It is empty, damaged, or of a release with other tables.
-    return undefined;
+    return { erased: [] };
   }
 }
 
@@ -132,25 +129,25 @@ export async function restore(
   const dump = dumpOf(backup);
   await refuseIfInUse(url, replace);
   const latest = await readLatest(database, backup);
-  if (!latest && !keepAccess && !revokeAccess) throw new Error(CHOOSE_ACCESS);
-  await load(dump, url, dataDir);
+  if (!latest.access && !keepAccess && !revokeAccess) throw new Error(CHOOSE_ACCESS);
+  await load(dump, url, dataDir, latest.erased);
   await migrate(url);
 
   const access = revokeAccess ? "revoked" : keepAccess ? "kept" : "limited";
   await prisma.$transaction(
     async (transaction) => {
-      if (access === "limited" && latest) await limitAccessTo(transaction, latest.access);
+      if (access === "limited" && latest.access) await limitAccessTo(transaction, latest.access);
       if (access === "revoked") await limitAccessTo(transaction, NO_ACCESS);
-      await transaction.$executeRawUnsafe(`DROP TABLE ${UNFINISHED}`);
     },
     { timeout: LIMITING_MS },
   );
   const reason = "Erased after the backup was made";
-  await eraseContent(database, latest?.erased ?? [], {
+  await eraseContent(database, latest.erased, {
     type: "content.erased",
     actor: HOST,
     data: { reason },
   });
+  await markFinished(database);
 
   const key = await restartLog(database, new Keyring(dataDir), {
     cause: "restored",

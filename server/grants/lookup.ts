@@ -1,10 +1,9 @@
 import { needsAnswer } from "@/core/answer/answerable";
 import type { Conclusion } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
-import { evaluate } from "@/core/rules/evaluate";
 import type { Step } from "@/core/wire/request";
 import { groupCommit } from "@/server/group-commit";
-import type { Judgement } from "@/server/requests/judge";
+import { type Judgement, judge } from "@/server/requests/judge";
 import { loadRequest } from "@/server/requests/sql/load-requests";
 import { perService, type Service } from "@/server/service";
 import { millisecondsSince } from "@/server/stopwatch";
@@ -47,15 +46,14 @@ const liveGrants = perService(({ database, accounts }) =>
   }),
 );
 
-function acceptEditsWouldAllow({ submission, moment }: RequestRecord, { rules, action }: Judgement): boolean {
-  const settings = { ...rules.settings, mode: "acceptEdits" as const };
-  return evaluate({ ...rules, settings }, submission, action, moment).asking === "allow";
-}
-
 /** An edit of several files may be covered by several grants. */
-function covering(grants: LiveGrant[], record: RequestRecord, judgement: Judgement): LiveGrant[] {
+async function covering(
+  service: Service,
+  grants: LiveGrant[],
+  [record, judgement]: Asked,
+): Promise<LiveGrant[]> {
   const edits = grants.find(({ kind }) => kind === "edits");
-  if (edits && acceptEditsWouldAllow(record, judgement)) return [edits];
+  if (edits && (await judge(service, record, "acceptEdits")).ruling.asking === "allow") return [edits];
   const remembered = grants.filter(({ kind }) => kind === "session");
   const wanted = remembered.length > 0 ? sessionKeys(record, judgement) : [];
   const byKey = new Map(remembered.toReversed().flatMap((grant) => grant.keys.map((key) => [key, grant])));
@@ -96,7 +94,8 @@ const allowing = (stage: Step["stage"], name: string, detail: string, started: n
 export async function findGrant(service: Service, ...asked: Asked): Promise<Step | undefined> {
   const started = performance.now();
   const grants = await liveGrants(service)(asked);
-  const name = [...new Set(covering(grants, ...asked).map((grant) => grant.granted_by))].join(", ");
+  const covers = await covering(service, grants, asked);
+  const name = [...new Set(covers.map((grant) => grant.granted_by))].join(", ");
   if (name) return allowing("grant", name, `Allowed for this session by ${name}.`, started);
   const override = await claim(service, grants, "override", asked);
   return (

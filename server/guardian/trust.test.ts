@@ -148,9 +148,15 @@ test("strict review sends what a rule would allow through it, until the turn end
       until: "turn-ends",
     });
   await expect.poll(async () => (await start()).status, { timeout: 30_000 }).toBe(204);
+  await server.api(server.reviewer, "POST", `/machines/${id}/sessions/${session.id}/accept-edits`, {
+    minutes: 5,
+  });
   answer = DENY;
-  expect(await outcome("make test")).toMatchObject({ status: "denied", decidedBy: { stage: "guardian" } });
+  for (const command of ["make test", "touch notes"])
+    expect(await outcome(command)).toMatchObject({ status: "denied", decidedBy: { stage: "guardian" } });
   await report({ type: "turn-ended" });
+  for (const command of ["touch notes", `touch ${"a ".repeat(2500)}`])
+    expect(await outcome(command)).toMatchObject({ status: "allowed", decidedBy: { stage: "grant" } });
   expect(await outcome("make test")).toMatchObject({ status: "allowed", decidedBy: { stage: "rule" } });
 });
 

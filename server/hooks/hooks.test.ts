@@ -5,6 +5,7 @@ import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { deferred, hookAnswer, startReceiver } from "@/server/testing/receiver";
 import { afterAutomation, startTestServer, submission } from "@/server/testing/server";
+import { REQUESTS_AT_ONCE } from "./stage";
 
 const ALLOW = hookAnswer({ behavior: "allow" });
 const DENY = hookAnswer({ behavior: "deny", message: "Change freeze" });
@@ -45,6 +46,26 @@ describe("HTTP hooks", () => {
       tool_name: "Bash",
       tool_input: { command: "npm publish" },
     });
+  });
+
+  test("a flood of requests waits its turn for a hook, and another machine's does not", async () => {
+    const released = deferred();
+    const [hook] = await withHooks([({ text }) => (text.includes("flood") ? released.promise : ALLOW)]);
+    const flood = await Promise.all(
+      Array.from({ length: REQUESTS_AT_ONCE.each + 5 }, () => server.ask(submission("flood"))),
+    );
+    await expect.poll(() => hook.calls.length).toBe(REQUESTS_AT_ONCE.each);
+    const { body } = await server.api(
+      await server.token("agent", "other"),
+      "POST",
+      "/requests",
+      submission(),
+    );
+    expect((await afterAutomation(server, body)).status).toBe("allowed");
+    expect(hook.calls).toHaveLength(REQUESTS_AT_ONCE.each + 1);
+
+    released.resolve(ALLOW);
+    for (const request of flood) expect((await afterAutomation(server, request)).status).toBe("allowed");
   });
 
   test("a late deny beats an early allow, and does not wait for a hook that hangs", async () => {

@@ -7,8 +7,9 @@ import type { Rules } from "@/core/rules/compile";
 import type { Step } from "@/core/wire/request";
 import { weigh } from "@/server/offload/offload";
 import { LONG_STEP_BYTES, restBefore } from "@/server/pace";
+import { limitPerMachine } from "@/server/per-machine";
 import { maskSecrets } from "@/server/secrets/mask";
-import type { Service } from "@/server/service";
+import { perService, type Service } from "@/server/service";
 import { millisecondsSince } from "@/server/stopwatch";
 import { hostHooks } from "./host-hooks";
 import { httpHook } from "./http-hook";
@@ -24,16 +25,30 @@ export const hooksFor = (service: Service, rules: Rules, tool: string): Runnable
   ...rules.settings.hooks.map((hook) => ({ ...httpHook(service, hook), cannotAllow: hook.cannotAllow })),
 ];
 
-/** All hooks at once. Any refusal wins, so the first one ends the wait for the rest. */
+/** Each is a process or a connection for every hook. */
+export const REQUESTS_AT_ONCE = { each: 64, all: 512 };
+
+const inTurn = perService(() => limitPerMachine(REQUESTS_AT_ONCE.each, REQUESTS_AT_ONCE.all));
+
 export async function runHooks(
   service: Service,
   record: RequestRecord,
   rules: Rules,
   stopping?: AbortSignal,
 ): Promise<Step[]> {
-  const { tool, input } = record.submission;
-  const hooks = hooksFor(service, rules, tool);
+  const hooks = hooksFor(service, rules, record.submission.tool);
   if (hooks.length === 0) return [];
+  return inTurn(service)(record.machine.id, () => runTogether(hooks, record, rules, stopping));
+}
+
+/** Any refusal wins, so the first one ends the wait for the rest. */
+async function runTogether(
+  hooks: RunnableHook[],
+  record: RequestRecord,
+  rules: Rules,
+  stopping?: AbortSignal,
+): Promise<Step[]> {
+  const { input } = record.submission;
   const weight = weigh(input);
   if (weight > LONG_STEP_BYTES) await restBefore(weight);
   const payload = hookPayload(record, rules.settings.mode);

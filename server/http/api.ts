@@ -46,23 +46,28 @@ async function answer(service: Service, route: Route, context: Context): Promise
   const principal =
     credential && authorise(await service.accounts.identify(credential), access as Permission);
   const query = route.query && parseOrRefuse(route.query, context.req.query());
-  if (incoming && principal && route.body) limitArriving(incoming, principal.id);
-  const body =
-    route.body &&
-    parseOrRefuse(
-      route.body,
-      incoming && (await readJson(incoming, headers["content-length"], maxBodyBytes)),
-    );
-  const result = await route.handle({
-    service,
-    credential,
-    principal,
-    peerAddress: incoming?.socket.remoteAddress,
-    param: (name) => parameter(context, name),
-    query,
-    body,
-    request: context.req.raw,
-  });
+  const arriving = incoming && principal && route.body && limitArriving(incoming, principal.id);
+  let result: unknown;
+  try {
+    const body =
+      route.body &&
+      parseOrRefuse(
+        route.body,
+        incoming && (await readJson(incoming, headers["content-length"], maxBodyBytes)),
+      );
+    result = await route.handle({
+      service,
+      credential,
+      principal,
+      peerAddress: incoming?.socket.remoteAddress,
+      param: (name) => parameter(context, name),
+      query,
+      body,
+      request: context.req.raw,
+    });
+  } finally {
+    arriving?.end();
+  }
   if (result instanceof AnyResponse) return result;
   if (result === undefined) return new Response(null, { status: 204 });
   return jsonResponse(result, context.env?.outgoing, principal?.id);

@@ -1,22 +1,23 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { Problem } from "@/core/problem";
-import { SMALL_BYTES, Transit } from "@/server/security/transit";
+import { SMALL_BYTES, Transit, tooMuch } from "@/server/security/transit";
 
-const tooMuch = (detail: string) =>
-  new Problem("rate-limited", `${detail} Try again shortly.`, { retryAfterSeconds: 1 });
-
-/** Fails the reading of a body once its caller's unfinished ones take too much memory. Call it as reading starts. */
-export function limitArriving(body: IncomingMessage, callerId: string): void {
-  if (body.destroyed || Number(body.headers["content-length"]) <= SMALL_BYTES) return;
+/**
+ * Fails the reading of a body once its caller's unanswered ones take too much memory. Call it as reading starts,
+ * and end what it gives once the body is no longer needed.
+ */
+export function limitArriving(body: IncomingMessage, callerId: string): Pick<Transit, "end"> | undefined {
+  if (body.destroyed || Number(body.headers["content-length"]) <= SMALL_BYTES) return undefined;
   const transit = new Transit(callerId);
-  function release() {
-    body.off("data", count);
-    transit.end();
-  }
   function count({ length }: Buffer) {
     if (!transit.add(length)) body.emit("error", tooMuch("This caller is sending too much at once."));
   }
-  body.on("data", count).on("end", release).on("close", release).on("error", release);
+  body.on("data", count);
+  return {
+    end() {
+      body.off("data", count);
+      transit.end();
+    },
+  };
 }
 
 /** Refuses a large reply to a caller who has left too many unread. */

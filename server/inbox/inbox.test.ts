@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { startTestServer, submission } from "@/server/testing/server";
 
 let server;
@@ -104,4 +104,23 @@ test("a card says which part caused the question, and why", async () => {
   ]);
   expect(card.reasons).toEqual([expect.stringContaining("Bash(git push *)")]);
   expect(card.routine).toBe(false);
+});
+
+test("a flood of cards disconnects no reviewer, and another machine's card overtakes it", async () => {
+  const flooded = await startTestServer();
+  onTestFinished(flooded.stop);
+  const [agent, page] = [await flooded.connect(), await flooded.connect(flooded.reviewer, "/people")];
+  const shown = [];
+  page.on("card", ({ id }) => shown.push(id));
+  const write = () => ({
+    ...submission(),
+    tool: "Write",
+    input: { file_path: "a.ts", content: "let a = 1;\n".repeat(300) },
+  });
+  await Promise.all(Array.from({ length: 3000 }, () => agent.emitWithAck("request", write())));
+  const { body } = await flooded.api(await flooded.token("agent", "other"), "POST", "/requests", write());
+
+  await vi.waitFor(() => expect(shown).toContain(body.id));
+  expect(shown.length).toBeLessThan(3000);
+  expect(page.connected).toBe(true);
 });

@@ -1,22 +1,27 @@
 import { awaitsPeople } from "@/core/card/card";
 import type { RequestRecord } from "@/core/request/record";
 import { logger } from "@/server/logger";
+import { limitPerMachine } from "@/server/per-machine";
 import { onRequestChange } from "@/server/requests/feed";
 import type { Service, Stop } from "@/server/service";
 import { cardOf } from "./card";
 import { audienceOf, type PeopleNamespace } from "./people-namespace";
 import { standingOf } from "./summary";
 
+const CARDS_AT_ONCE = { each: 8, all: 64 };
+
 /** Sends each stored change to the open pages of those who may see it. */
 export function pushChanges(service: Service, people: PeopleNamespace): Stop {
   // A card takes a moment to make, and must not arrive after a later change to its request.
   const beingMade = new Map<string, RequestRecord>();
+  const inTurn = limitPerMachine(CARDS_AT_ONCE.each, CARDS_AT_ONCE.all);
 
   async function pushCard(record: RequestRecord) {
     beingMade.set(record.id, record);
     try {
-      const card = await cardOf(service, record);
-      if (beingMade.get(record.id) !== record) return;
+      const isCurrent = () => beingMade.get(record.id) === record;
+      const card = await inTurn(record.machine.id, async () => isCurrent() && cardOf(service, record));
+      if (!card || !isCurrent()) return;
       for (const socket of audienceOf(people, record)) socket.emit("card", card);
     } catch (error) {
       logger.error({ error }, "a card could not be pushed");

@@ -6,8 +6,9 @@ import { addAllowRules } from "@/core/policy/add-rules";
 import { type KeyPath, readDocument } from "@/core/policy/document";
 import { importClaudeSettings, importCodexRules } from "@/core/policy/import";
 import { writePolicy } from "@/core/policy/parse";
+import type { Mode } from "@/core/policy/schema";
 import { findWarnings } from "@/core/policy/warnings";
-import { compileRules, type Layer, type Rules } from "@/core/rules/compile";
+import { compileRules, inMode, type Layer, type Rules } from "@/core/rules/compile";
 import { evaluate } from "@/core/rules/evaluate";
 import { readLocalRules } from "@/core/rules/local-rules";
 import type { Moment } from "@/core/wire/submission";
@@ -22,11 +23,17 @@ import { maskedIfNeeded } from "@/server/secrets/mask-json";
 
 const compiled = new LRUCache<string, Rules>({ max: 8 });
 
-function ruling(layers: Layer[], machine: string | undefined, call: Call, moment: Moment = "asking") {
+function ruling(
+  layers: Layer[],
+  machine: string | undefined,
+  call: Call,
+  moment: Moment = "asking",
+  mode?: Mode,
+) {
   const key = JSON.stringify([layers, machine]);
   const rules = compiled.get(key) ?? compileRules(layers, machine);
   compiled.set(key, rules);
-  return evaluate(rules, call, parseAction(call), moment);
+  return evaluate(inMode(rules, mode), call, parseAction(call), moment);
 }
 
 export const policyJobs = {

@@ -1,6 +1,6 @@
 // A large policy takes seconds to read, and calls wait for the one in force. So the server that saves it shares its reading.
 import { hash } from "node:crypto";
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import type { Database } from "@/server/database/client";
 import { THREAD_FILE } from "@/server/offload/lane";
 
@@ -9,20 +9,17 @@ const SHARE = `
   INSERT INTO policy_readings (digest, reading) VALUES ($1, $2) ON CONFLICT (digest) DO UPDATE SET created_at = now()`;
 
 // Another build may read the same text differently.
-let reader: Promise<string> | undefined;
+const READER = hash("sha256", readFileSync(THREAD_FILE));
 
-async function digestOf(text: string): Promise<string> {
-  reader ??= readFile(THREAD_FILE).then((code) => hash("sha256", code));
-  return hash("sha256", (await reader) + text);
-}
+const digestOf = (text: string) => hash("sha256", READER + text);
 
 export async function shareReading({ pool }: Database, text: string, reading: string): Promise<void> {
-  await pool.query(SHARE, [await digestOf(text), reading]);
+  await pool.query(SHARE, [digestOf(text), reading]);
 }
 
 export async function sharedReading({ pool }: Database, text: string): Promise<string | undefined> {
   const { rows } = await pool.query("SELECT reading FROM policy_readings WHERE digest = $1", [
-    await digestOf(text),
+    digestOf(text),
   ]);
   return rows[0]?.reading;
 }

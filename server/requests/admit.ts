@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { Problem } from "@/core/problem";
-import { type Conclusion, decides, precedence } from "@/core/request/precedence";
+import { type Conclusion, decides, precedence, refuses } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
 import { concluded, progressed, traced } from "@/core/request/transitions";
 import { SERVER } from "@/core/wire/audit-entry";
+import type { Submission } from "@/core/wire/submission";
 import { claimGateApproval } from "@/server/grants/lookup";
 import { arrivals } from "@/server/metrics/counters";
 import type { Service } from "@/server/service";
@@ -63,11 +64,17 @@ async function concludeAtOnce(
   return precedence(step, stagesOf(service, record, judgement));
 }
 
+/** A rule may deny an edit precisely because the file is secret, and nobody needs a diff then. */
+function keptOf(incoming: Incoming): Incoming {
+  const { subject, judgement } = incoming;
+  if (!subject.submission.facts?.files || !refuses(judgement.step)) return incoming;
+  const submission = { ...subject.submission, facts: { ...subject.submission.facts, files: undefined } };
+  return { ...incoming, subject: { ...subject, submission }, content: JSON.stringify(submission) };
+}
+
 /** Stores a call as a request, as far decided as it can be at once. */
-export async function admit(
-  service: Service,
-  { subject, content, judgement, epoch }: Incoming,
-): Promise<RequestRecord> {
+export async function admit(service: Service, incoming: Incoming): Promise<RequestRecord> {
+  const { subject, content, judgement, epoch } = keptOf(incoming);
   const salt = randomUUID();
   const fresh = newRecord(subject, judgement, salt);
   const { step } = judgement;
@@ -90,7 +97,7 @@ export async function admit(
     changeEntry(record, { type, actor: SERVER, firstStep: 0 }, record.createdAt),
   ];
   if (!(await insertRequest(service)({ record, content, entries, epoch })))
-    return stored(service, record, content);
+    return stored(service, record, incoming.content);
 
   arrivals.inc({ status: record.status });
   noteActivity(service, subject);
@@ -106,11 +113,9 @@ export async function admit(
 async function stored(service: Service, again: RequestRecord, content: string): Promise<RequestRecord> {
   const first = (await loadRequest(service)(again.id))?.record;
   const erased = first?.salt === null;
-  if (
-    first?.machine.id === again.machine.id &&
-    (erased || isDeepStrictEqual(first.submission, JSON.parse(content)))
-  ) {
+  const sent: Submission = JSON.parse(content);
+  if (first?.status === "denied" && !first.submission.facts?.files) delete sent.facts?.files;
+  if (first?.machine.id === again.machine.id && (erased || isDeepStrictEqual(first.submission, sent)))
     return first;
-  }
   throw new Problem("conflict", `The id ${again.id} already belongs to a request with other content.`);
 }

@@ -91,6 +91,28 @@ test("a machine cannot fill memory with replies that it never reads", async () =
   await expect.poll(async () => (await server.api(server.agent, "GET", `/requests/${id}`)).status).toBe(200);
 });
 
+test("a machine cannot fill memory with long polls", async () => {
+  const server = await serverWith({});
+  const { id } = await server.ask(largest());
+  const polls = Array.from({ length: 16 }, () => server.api(server.agent, "GET", `/requests/${id}?wait=60`));
+  expect((await Promise.any(polls)).status).toBe(429);
+  await server.decide(id, "deny");
+  expect((await Promise.all(polls)).map(({ body }) => body.status)).toContain("denied");
+});
+
+test("a machine cannot fill memory with socket messages that wait for their turn", async () => {
+  const server = await serverWith({});
+  const socket = await server.connect();
+  await server.service.database.prisma.$transaction(
+    async (transaction) => {
+      await transaction.$executeRaw`LOCK audit_head IN EXCLUSIVE MODE`;
+      const replies = Array.from({ length: 16 }, () => socket.emitWithAck("request", largest()));
+      expect((await Promise.any(replies)).problem.detail).toContain("too many large calls in progress");
+    },
+    { timeout: 60_000 },
+  );
+});
+
 test("a caller without a credential may send only a small body", async () => {
   const server = await serverWith({});
   const { status, body } = await server.api(undefined, "POST", "/auth/sign-in", {

@@ -212,3 +212,16 @@ test("under danger-full-access, what `exec` runs unsandboxed is an allowed reque
   await server.api(server.admin, "POST", "/pauses", { machineId: machine.id, sessionId: session.id });
   expect((await gate(unsandboxed("ls"))).verdict).toBe("hold");
 });
+
+test("the text of a file is not stored with an edit that a rule denies", async () => {
+  await server.setPolicy({ permissions: { deny: ["Read(.env)"] } });
+  const file_path = `${session.cwd}/.env`;
+  const facts = { files: { [file_path]: "KEY=private" } };
+  const edit = (content) => ({ ...call(), tool: "Write", input: { file_path, content }, facts });
+  const [gated, asked] = [edit("a"), edit("b")];
+  expect((await gate(gated)).verdict).toBe("deny");
+  for (const _ of ["first", "again"]) expect((await server.ask(asked)).status).toBe("denied");
+  expect((await server.ask({ ...asked, input: gated.input })).status).toBe(409);
+  const rows = await server.service.database.prisma.request.findMany({ where: { sessionId: session.id } });
+  expect(rows.map(({ content }) => content.includes("private"))).toEqual([false, false]);
+});

@@ -1,6 +1,7 @@
 import type { Action } from "@/core/action/action";
 import { parseAction } from "@/core/action/parse";
 import { underStrictReview } from "@/core/guardian/strict-review";
+import type { Mode } from "@/core/policy/schema";
 import { covers, type Pause, paused, strictestPause } from "@/core/request/pause";
 import type { RequestRecord } from "@/core/request/record";
 import { ruleStep } from "@/core/request/rule-step";
@@ -31,9 +32,11 @@ const restraints = perService((service) =>
   epochCache(service.log, () => Promise.all([allPauses(service), strictReviews(service)])),
 );
 
+/** With `mode`, as if the policy set that one. */
 export async function judge(
   service: Service,
   { machine, teamId, submission, moment }: Subject,
+  mode?: Mode,
 ): Promise<Judgement> {
   const inForce = await rulesFor(service, { teamId, name: machine.name }, submission.session.repository);
   const { rules, tag, organisationVersion } = inForce;
@@ -42,7 +45,7 @@ export async function judge(
   const strict = strictReviewOf(machine.id, submission.session.id);
   const started = performance.now();
   const action = parseAction(submission);
-  const soon = ruleOn(inForce, submission, action, moment);
+  const soon = ruleOn(inForce, { machineId: machine.id, call: submission, action, moment, mode });
   // Waiting when there is no need would add the rest of the cohort's time to this call's.
   const ruled = soon instanceof Promise ? await soon : soon;
   const ruling = pause ? paused(ruled, pause) : strict ? underStrictReview(ruled, strict) : ruled;

@@ -10,8 +10,10 @@ import { JsonObject } from "@/core/wire/text";
 import type { Credential } from "@/server/accounts/credential";
 import { callerOf } from "@/server/caller";
 import { route } from "@/server/http/route";
+import { weigh } from "@/server/offload/offload";
 import { allowAlways } from "@/server/policy/always-allow";
 import { toMaskedRequest } from "@/server/secrets/masked-request";
+import { whileHolding } from "@/server/security/transit";
 import type { Service } from "@/server/service";
 import { decide } from "./decide";
 import { noteDelivery } from "./delivery";
@@ -45,7 +47,9 @@ async function handOver(call: WaitingCall, known: RequestRecord): Promise<Reques
   if (query.wait && !hasEnded(known)) {
     const { signal } = call.request;
     const wait = { until: hasEnded, seconds: Math.min(query.wait, MAX_WAIT_SECONDS), signal };
-    record = await waitForRequest(service, callerOf(service, credential), known, wait);
+    record = await whileHolding(principal.id, weigh(known.submission), () =>
+      waitForRequest(service, callerOf(service, credential), known, wait),
+    );
     if (signal.aborted) return toMaskedRequest(record);
   }
   if (principal.kind !== "machine") return toMaskedRequest(record);

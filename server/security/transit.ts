@@ -1,3 +1,5 @@
+import { Problem } from "@/core/problem";
+
 /** Any connection may hold this much without being counted. Node lets its headers alone take a quarter of it. */
 export const SMALL_BYTES = 64 * 1024;
 const MAX_BYTES = 128 * 1024 * 1024;
@@ -32,4 +34,19 @@ export class Transit {
     if (this.callerId && this.bytes > SMALL_BYTES) count(this.callerId, -this.bytes);
     this.bytes = 0;
   }
+}
+
+export const tooMuch = (detail: string) =>
+  new Problem("rate-limited", `${detail} Try again shortly.`, { retryAfterSeconds: 1 });
+
+/** Counts a message that has arrived for as long as `work` keeps it in memory, against an allowance of its own. */
+export function whileHolding<Result>(
+  callerId: string,
+  bytes: number,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  if (bytes <= SMALL_BYTES) return work();
+  const held = new Transit(`${callerId} held`);
+  if (!held.add(bytes)) return Promise.reject(tooMuch("This caller has too many large calls in progress."));
+  return work().finally(() => held.end());
 }

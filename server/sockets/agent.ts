@@ -11,6 +11,7 @@ import { findRequest } from "@/server/requests/find";
 import { CompiledSubmission } from "@/server/requests/intake";
 import { submit } from "@/server/requests/submit";
 import { hasEnded } from "@/server/requests/wait";
+import { whileHolding } from "@/server/security/transit";
 import type { Service, Stop } from "@/server/service";
 import { authenticate, type SocketData } from "./authenticate";
 import { permitLargeMessages } from "./large-messages";
@@ -60,7 +61,7 @@ function serveAgent(service: Service, socket: Socket): void {
 
   socket.on("request", (...received: unknown[]) => {
     const acknowledge = (typeof received.at(-1) === "function" ? received.pop() : () => {}) as Acknowledge;
-    receive(received[0], acknowledge).catch((error) => {
+    whileHolding(principal.id, latestLength, () => receive(received[0], acknowledge)).catch((error) => {
       const problem = problemOf(error);
       acknowledge({ error: problem.detail, problem });
     });
