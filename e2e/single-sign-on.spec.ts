@@ -75,10 +75,17 @@ test("someone who is disabled at the provider loses their session and tokens unt
   ];
   await expect.poll(provider.refreshCount).toBeGreaterThan(1);
   expect(await statuses()).toEqual([200, 200]);
+  const admin = await server.token("admin", "Script");
+  const { id } = (await server.api(token, "GET", "/me")).body;
+  await server.api(admin, "PATCH", `/people/${id}`, { role: "admin" });
+  await server.api(token, "POST", "/invitations", { email: "second@example.com", role: "admin" });
+  const invited = async () => JSON.stringify((await server.api(admin, "GET", "/invitations")).body);
+  expect(await invited()).toContain("second@example.com");
 
   provider.disabled.add("colleague@staff.example");
   await page.waitForURL("/sign-in?next=%2Fhistory");
   expect(await statuses()).toEqual([401, 401]);
+  expect(await invited()).not.toContain("second@example.com");
 
   provider.disabled.clear();
   await visitProvider(page, server, "colleague@staff.example");

@@ -39,11 +39,14 @@ function normalise({ tool, input }: Call, action: Action): unknown {
   }
 }
 
+/** Codex says here what more a call is to be let do, and on which machine it runs. */
+const reachOf = ({ input }: Call) => [input.additional_permissions, input.environment];
+
 /** Equal for two reports of one call, however each route spells it. As long as the input, so hash it to store it. */
 export function actionKey(call: Call, action: Action): string {
   // The keys of an edit's many lines are our own, and already in one order.
   const write = action.kind === "edit" ? JSON.stringify : canonical;
-  return write([action.kind, normalise(call, action)]);
+  return write([action.kind, normalise(call, action), canonical(reachOf(call))]);
 }
 
 function grantSubjects(call: Call, action: Action): unknown[] {
@@ -54,7 +57,14 @@ function grantSubjects(call: Call, action: Action): unknown[] {
     case "read":
       return [withTarget(action.path)];
     case "fetch":
-      return [[action.protocol, action.host, action.command && normaliseCommand(action.command)]];
+      return [
+        [
+          action.protocol,
+          action.host,
+          new URL(action.url).port,
+          action.command && normaliseCommand(action.command),
+        ],
+      ];
     case "command":
     case "mcp":
     case "permission":
@@ -74,6 +84,6 @@ export const isGrantable = (call: Call, action: Action): boolean => grantSubject
 
 /** What "allow for this session" remembers. A later call is covered when it has keys and all are remembered. */
 export function grantKeys(call: Call, action: Action): string[] {
-  const sandbox = [leavesSandbox(call, action, "asking"), call.input.additional_permissions];
+  const sandbox = [leavesSandbox(call, action, "asking"), ...reachOf(call)];
   return grantSubjects(call, action).map((subject) => canonical([action.kind, subject, sandbox]));
 }

@@ -39,6 +39,22 @@ test("a heredoc patch with anything else to run stays a command", () => {
 describe("keys", () => {
   const [key, grants] = [on(actionKey), on(grantKeys)];
 
+  test("wider permissions, another machine or another port make another question", () => {
+    const make = (more) => ({
+      tool: "Bash",
+      input: { command: "make", ...more },
+      facts: { leavesSandbox: true },
+    });
+    const fetch = (url) => ({ tool: "WebFetch", input: { url } });
+    const different = [
+      ...[{}, { additional_permissions: { network: { enabled: true } } }, { environment: "prod" }].map(make),
+      ...["https://a.example/docs", "https://a.example:8443/docs"].map(fetch),
+    ];
+    for (const keyOf of [key, grants])
+      expect(new Set(different.map((call) => String(keyOf(call)))).size).toBe(5);
+    expect(grants(fetch("https://a.example:443/other"))).toEqual(grants(fetch("https://a.example/docs")));
+  });
+
   test("two spellings of one call share a key", () => {
     expect(key({ tool: "Bash", input: { command: " git  'status'", description: "Look" } })).toBe(
       key("git status"),

@@ -1,9 +1,16 @@
 import type { Ruling } from "@/core/rules/ruling";
+import type { Step } from "@/core/wire/request";
 
 export interface StrictReview {
   untilTurnEnds: boolean;
   startedBy: string;
 }
+
+const NAME = "strict review";
+
+/** Whether this first step of a trace took an allow away. */
+export const isStrictReview = (step: Step | undefined): boolean =>
+  step?.stage === "mode" && step.name === NAME;
 
 export function underStrictReview(ruling: Ruling, { startedBy }: StrictReview): Ruling {
   if (ruling.asking !== "allow") return ruling;
@@ -12,6 +19,6 @@ export function underStrictReview(ruling: Ruling, { startedBy }: StrictReview): 
     ...ruling,
     decision: "ask",
     asking: "open",
-    cause: { stage: "mode", name: "strict review", explanation },
+    cause: { stage: "mode", name: NAME, explanation },
   };
 }

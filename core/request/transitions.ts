@@ -12,10 +12,19 @@ export const progressed = (record: RequestRecord, progress: Partial<Progress>): 
 export const traced = (record: RequestRecord, steps: Step[]): RequestRecord =>
   progressed(record, { trace: [...record.progress.trace, ...steps] });
 
-/** Adds the review rules that have come into force since it arrived. Those that it has keep their thresholds. */
+/** Whether meeting the first leaves nothing of the second unmet. */
+const implies = (known: ReviewRequirement, other: ReviewRequirement) =>
+  known.rule === other.rule &&
+  known.approvals >= other.approvals &&
+  (other.from === undefined || known.from === other.from) &&
+  known.excludeOwner >= other.excludeOwner &&
+  known.passkey >= other.passkey &&
+  known.breakGlass <= other.breakGlass;
+
+/** Adds the terms that have come into force since it arrived. Those that it has are never eased. */
 export function underReviews(record: RequestRecord, current: ReviewRequirement[]): RequestRecord {
   const { reviews = [] } = record.progress;
-  const added = current.filter(({ rule }) => !reviews.some((known) => known.rule === rule));
+  const added = current.filter((terms) => !reviews.some((known) => implies(known, terms)));
   return added.length > 0
     ? progressed(record, { reviews: [...reviews, ...added], needsPerson: true })
     : record;

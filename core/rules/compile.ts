@@ -5,7 +5,7 @@ import { readRules, type WrittenRule } from "./read-rules";
 import type { Rule } from "./rule";
 import { RuleSet } from "./rule-set";
 import type { RuleMatch } from "./ruling";
-import { type Layer, mergeSettings, type Settings } from "./settings";
+import { type Layer, mergeSettings, noLooserThan, type Settings } from "./settings";
 
 export type { Layer };
 
@@ -46,7 +46,13 @@ export function compileRules(layers: Layer[], machine?: string): Rules {
   const isTrusted = ({ policy }: Layer) =>
     !policy.machines || policy.machines.some((name) => name === machine);
   const ordered = LAYER_ORDER.flatMap((kind) => layers.filter((layer) => layer.kind === kind));
-  const settings = mergeSettings(ordered.map((layer) => (isTrusted(layer) ? layer : withoutLeeway(layer))));
+  // What loosens the defaults may yet tighten another layer, and that binds every machine.
+  const settings = noLooserThan(
+    mergeSettings(ordered),
+    mergeSettings(ordered.map((layer) => (isTrusted(layer) ? layer : withoutLeeway(layer)))),
+  );
+  // A stricter mode in another layer must not bring back what `auto` sets aside.
+  const setsAsideUnbounded = layers.some(({ policy }) => policy.mode === "auto");
   const untrusted = ordered.filter((layer) => !isTrusted(layer)).map(({ kind }) => kind);
   for (const hook of settings.hooks) if (untrusted.includes(hook.layer)) hook.cannotAllow = true;
   const allowing: Rule[] = [];
@@ -58,8 +64,7 @@ export function compileRules(layers: Layer[], machine?: string): Rules {
     for (const written of rules) {
       const rule = toRule(written, layer.kind, layer.version);
       if (written.verdict !== "allow") restricting.push(rule);
-      else if (isTrusted(layer) && !(settings.mode === "auto" && whyUnbounded(rule.target)))
-        allowing.push(rule);
+      else if (isTrusted(layer) && !(setsAsideUnbounded && whyUnbounded(rule.target))) allowing.push(rule);
     }
     for (const [name, paths] of isTrusted(layer) ? executables : []) {
       for (const path of paths) programsByPath.set(path, name);

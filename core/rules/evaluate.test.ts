@@ -247,6 +247,30 @@ describe("layers", () => {
     expect(outcomes("laptop")).toEqual(["open", "open", "deny"]);
   });
 
+  test("a machine that a layer leaves out is never better off than one that it lists", () => {
+    const team = {
+      mode: "bypassPermissions",
+      approvalPolicy: "never",
+      sandbox: { mode: "danger-full-access", writableRoots: ["/data"] },
+    };
+    const repository = {
+      machines: ["ci"],
+      mode: "acceptEdits",
+      approvalPolicy: "on-request",
+      sandbox: { mode: "workspace-write", writableRoots: [] },
+    };
+    expect(layered(team, repository, "laptop").settings).toEqual(layered(team, repository, "ci").settings);
+    expect(ruleOn(layered(team, repository, "laptop"), "./deploy.sh").asking).toBe("open");
+  });
+
+  test.each(["default", "plan", "dontAsk", "acceptEdits"])(
+    "%s in one layer brings back no rule that auto sets aside",
+    (mode) => {
+      const rules = layered({ mode: "auto", permissions: { allow: ["Bash(python3 *)"] } }, { mode });
+      expect(ruleOn(rules, "python3 a.py").asking).not.toBe("allow");
+    },
+  );
+
   test("auto turns the guardian on and sets aside rules that allow any code", () => {
     const rules = layered(
       { mode: "auto", permissions: { allow: ["Bash", "Bash(python3 *)", "Bash(make *)"] } },

@@ -103,3 +103,21 @@ export function mergeSettings(layers: Layer[]): Settings {
     sandbox: mergeSandbox(policies),
   };
 }
+
+/** `settings`, tightened wherever `bound` is stricter. */
+export function noLooserThan(bound: Settings, settings: Settings): Settings {
+  const stricter = <Choice>(choices: readonly Choice[], read: (from: Settings) => Choice) =>
+    strictest(choices, [read(bound), read(settings)], read(settings));
+  const { guardian, sandbox } = settings;
+  return {
+    ...settings,
+    mode: stricter(MODES, (from) => from.mode),
+    guardian: { ...guardian, mode: stricter(GUARDIAN_MODES, (from) => from.guardian.mode) },
+    approvalPolicy: stricter(APPROVAL_POLICIES, (from) => from.approvalPolicy),
+    sandbox: {
+      ...sandbox,
+      mode: stricter(SANDBOX_MODES, (from) => from.sandbox.mode),
+      writableRoots: sandbox.writableRoots.filter((root) => bound.sandbox.writableRoots.includes(root)),
+    },
+  };
+}

@@ -8,6 +8,7 @@ import { applyChange } from "./change";
 import { findByToken, joinByInvitation } from "./invitations";
 import { lockOut } from "./people";
 import { ACTIVE, personOf, WITH_TEAMS } from "./principals";
+import { revokeInvitations } from "./revoke-invitations";
 import { hashPassword, setPassword, signInWithPassword } from "./sign-in/passwords";
 
 function required(field: string, value: string | undefined): string {
@@ -15,12 +16,13 @@ function required(field: string, value: string | undefined): string {
   return value;
 }
 
-/** Whoever locked the person out may hold their sessions, passkeys or tokens, so none of those survive. */
+/** Whoever locked the person out may hold their sessions, passkeys, tokens or links, so none of those survive. */
 async function recover(transaction: Transaction, { id, inviterId }: Invitation, email: string) {
   const person = personOf(
     await transaction.person.findUniqueOrThrow({ where: { email, ...ACTIVE }, include: WITH_TEAMS }),
   );
   await transaction.invitation.delete({ where: { id } });
+  await revokeInvitations(transaction, person, { inviterId: person.id });
   await lockOut(transaction, person, person.id);
   await record(transaction, {
     type: "person.recovered",

@@ -18,6 +18,7 @@ export interface NewGrant {
   keys: string[];
   rulesTag: string;
   grantedBy: string;
+  giverId: string;
   expiresAt: Date;
 }
 
@@ -58,8 +59,8 @@ export const overrideKey = ({ submission }: RequestRecord, { action, ruling }: J
   digest(actionKey(submission, action), ruling.leavesSandbox);
 
 /** A grant speaks for its giver, so it lapses when they are removed, demoted or no longer of the machine's team. */
-export const giverMayDecide = (grantedBy: string, subject: Owned, people: Voter[]): boolean =>
-  people.some((person) => person.name === grantedBy && mayDecide(person, subject));
+export const giverMayDecide = (giverId: string | null, subject: Owned, people: Voter[]): boolean =>
+  people.some((person) => person.id === giverId && mayDecide(person, subject));
 
 /** What is remembered of an approval. */
 export function grantsFrom({ record, judgement, person, decision }: Approval): NewGrant[] {
@@ -69,6 +70,7 @@ export function grantsFrom({ record, judgement, person, decision }: Approval): N
     keys,
     rulesTag: judgement.rulesTag,
     grantedBy: person.name,
+    giverId: person.id,
     expiresAt: new Date(Date.now() + lifetimeMs),
   });
   if (decision.scope === "session") {

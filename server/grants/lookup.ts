@@ -15,6 +15,7 @@ interface LiveGrant {
   kind: string;
   keys: string[];
   granted_by: string;
+  giver_id: string | null;
   request_id: string | null;
 }
 
@@ -23,7 +24,7 @@ type Asked = [record: RequestRecord, judgement: Judgement];
 const LIVE_GRANTS = `
   SELECT n::int, g.* FROM unnest($1::uuid[], $2::text[], $3::text[]) WITH ORDINALITY AS asked(machine, session, tag, n),
   LATERAL (
-    SELECT id, kind, keys, granted_by, request_id FROM grants
+    SELECT id, kind, keys, granted_by, giver_id, request_id FROM grants
     WHERE machine_id = machine AND session_id = session AND rules_tag = tag AND revoked_at IS NULL AND expires_at > now()
     ORDER BY id DESC
   ) g`;
@@ -41,7 +42,7 @@ const liveGrants = perService(({ database, accounts }) =>
     });
     const people = rows.length > 0 ? await accounts.people() : [];
     return asked.map(([record], index) =>
-      rows.filter(({ n, granted_by }) => n === index + 1 && giverMayDecide(granted_by, record, people)),
+      rows.filter(({ n, giver_id }) => n === index + 1 && giverMayDecide(giver_id, record, people)),
     );
   }),
 );

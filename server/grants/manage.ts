@@ -26,7 +26,7 @@ export async function grantsOf(
   });
   const people = await service.accounts.people();
   const owned = { teamId: session.teamId, machine: { id: session.machineId } };
-  const grants = stored.filter(({ grantedBy }) => giverMayDecide(grantedBy, owned, people));
+  const grants = stored.filter(({ giverId }) => giverMayDecide(giverId, owned, people));
   const summaries = await summariesOf(
     service,
     grants.flatMap(({ requestId }) => requestId ?? []),
@@ -51,7 +51,7 @@ export async function acceptEdits(
   const id = uuid();
   await service.database.prisma.$transaction(async (transaction) => {
     await transaction.grant.create({
-      data: { ...grant, id, teamId, rulesTag: found.inForce.tag, grantedBy: person.name },
+      data: { ...grant, id, teamId, rulesTag: found.inForce.tag, grantedBy: person.name, giverId: person.id },
     });
     await record(transaction, {
       type: "grant.created",

@@ -8,20 +8,20 @@ import type { Case } from "./consult";
 const RECENT = 20;
 const MAX_CONTENT_BYTES = 64 * 1024;
 
-type Subject = Pick<RequestRecord, "submission" | "createdAt"> & { machine: { id: string } };
+type Subject = Pick<RequestRecord, "submission" | "createdAt" | "teamId"> & { machine: { id: string } };
 
 const EARLIER_REQUESTS = `
   SELECT content, created_at AS at FROM requests
-  WHERE machine_id = $1 AND session_id = $2 AND created_at <= $3 AND id <> $4
+  WHERE machine_id = $1 AND session_id = $2 AND created_at <= $3 AND id <> $4 AND team_id = $5
     AND salt IS NOT NULL AND octet_length(content) <= ${MAX_CONTENT_BYTES}
   ORDER BY created_at DESC LIMIT ${RECENT}`;
 
 /** The timeline has only what passed the gate: not what was held or denied there, nor what an agent without one asked. */
 async function earlierRequests(
   { database }: Pick<Service, "database">,
-  { machine, submission, createdAt }: Subject,
+  { machine, teamId, submission, createdAt }: Subject,
 ) {
-  const values = [machine.id, submission.session.id, createdAt, submission.id];
+  const values = [machine.id, submission.session.id, createdAt, submission.id, teamId];
   const { rows } = await database.pool.query<{ content: string; at: Date }>(EARLIER_REQUESTS, values);
   return rows.reverse().map(({ content, at }) => {
     const { tool, input }: Submission = JSON.parse(content);
@@ -31,7 +31,7 @@ async function earlierRequests(
 
 const textOf = ({ tool, input }: Pick<Submission, "tool" | "input">) => JSON.stringify([tool, input]);
 
-/** The user's own words and the agent's calls before this request. Tool output never reaches the server. */
+/** The user's own words and the agent's calls before this request. */
 export async function contextOf(
   service: Pick<Service, "database">,
   record: Subject,

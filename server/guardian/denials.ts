@@ -59,7 +59,7 @@ export async function overrideDenial(service: Service, person: Person, id: strin
       rulesTag: judgement.rulesTag,
     };
     await transaction.grant.create({
-      data: { ...grant, ...covers, teamId, requestId, grantedBy: person.name },
+      data: { ...grant, ...covers, teamId, requestId, grantedBy: person.name, giverId: person.id },
     });
     const { id: grantId, ...data } = grant;
     await record(transaction, {

@@ -1,8 +1,10 @@
-import type { Call } from "@/core/action/action";
+import type { Action, Call } from "@/core/action/action";
 import { parseAction } from "@/core/action/parse";
 import { findDisguises } from "@/core/card/disguises";
 import { describeCase, type Evidence } from "@/core/guardian/prompt";
 import { findRisks } from "@/core/risk/findings";
+import { commandIn } from "@/core/rules/evaluate";
+import { isJsonObject } from "@/core/wire/text";
 import { couldRun } from "@/server/secrets/could-run";
 import { findSecrets } from "@/server/secrets/find";
 import { maskedIfNeeded } from "@/server/secrets/mask-json";
@@ -16,6 +18,13 @@ export interface Circumstances extends Pick<Evidence, "userPrompts" | "earlierCa
 const MAX_INPUT_LENGTH = 200_000;
 const TOO_LARGE = { withheld: "It is too large for the guardian to read whole." };
 
+/** A retry by `exec` quotes what the command printed, which anyone may have written. */
+function withoutOutput({ input }: Call, { kind }: Action): Call["input"] {
+  const { sandbox_failure: failure } = input;
+  if (kind !== "command" || !isJsonObject(failure)) return input;
+  return { ...input, sandbox_failure: { exit_code: failure.exit_code, signal: failure.signal } };
+}
+
 /** What the model is shown, or why it is not asked. */
 export function evidenceFor({
   call,
@@ -25,15 +34,14 @@ export function evidenceFor({
 }: Circumstances): { text: string; seriousRisk: boolean } | { withheld: string } {
   if (JSON.stringify(call.input).length > MAX_INPUT_LENGTH) return TOO_LARGE;
   const action = parseAction(call);
-  const code =
-    action.kind === "command" ? action.command : action.kind === "terminal-input" ? action.text : "";
+  const code = commandIn(action) ?? "";
   if (couldRun(code, findSecrets(code)))
     return { withheld: "Masking a secret would hide part of what runs." };
   const findings = [...findDisguises(call, action), ...findRisks(call, action)];
   const evidence = {
     action: {
       tool: call.tool,
-      input: call.input,
+      input: withoutOutput(call, action),
       directory: call.facts?.cwd ?? call.session.cwd,
       leavesSandbox,
     },

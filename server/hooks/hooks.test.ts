@@ -186,6 +186,26 @@ describe("command hooks", () => {
     return { folder, env: { PATH: process.env.PATH, COUNTERSIGN_HOOKS_FILE: join(folder, "hooks.json") } };
   }
 
+  test("a hook for Edit or Bash can deny, but not allow, another tool that does the same", async () => {
+    const hook = (matcher, answer) => ({
+      matcher,
+      hooks: [{ type: "command", command: `echo '${JSON.stringify(answer)}'` }],
+    });
+    const PermissionRequest = [hook("Edit|Write", DENY), hook("Bash", ALLOW)];
+    const server = await startTestServer(hooksFile(JSON.stringify({ hooks: { PermissionRequest } })));
+    onTestFinished(server.stop);
+    const statusOf = async (tool, command) =>
+      (await afterAutomation(server, await server.ask(submission({ tool, input: { command } })))).status;
+
+    expect(await statusOf("apply_patch", "*** Begin Patch\n*** Add File: a\n+x\n*** End Patch")).toBe(
+      "denied",
+    );
+    expect([await statusOf("Bash", "make"), await statusOf("Monitor", "make")]).toEqual([
+      "allowed",
+      "pending",
+    ]);
+  });
+
   test("scripts written for Claude Code decide, and one that fails sends the request to people", async () => {
     const print = (answer) => `echo '${JSON.stringify(answer)}'`;
     const commands = {

@@ -1,13 +1,16 @@
 import { setMaxListeners } from "node:events";
 import { isDeepStrictEqual } from "node:util";
+import type { Action } from "@/core/action/action";
 import { failure, hookPayload, type Opinion, readHookAnswer } from "@/core/hooks/protocol";
 import { refuses } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
 import type { Rules } from "@/core/rules/compile";
+import { restrictedNames } from "@/core/rules/judge/action";
 import type { Step } from "@/core/wire/request";
 import { weigh } from "@/server/offload/offload";
 import { LONG_STEP_BYTES, restBefore } from "@/server/pace";
 import { limitPerMachine } from "@/server/per-machine";
+import type { Judgement } from "@/server/requests/judge";
 import { maskSecrets } from "@/server/secrets/mask";
 import { perService, type Service } from "@/server/service";
 import { millisecondsSince } from "@/server/stopwatch";
@@ -15,14 +18,26 @@ import { hostHooks } from "./host-hooks";
 import { httpHook } from "./http-hook";
 import type { RunnableHook } from "./runnable";
 
-const NOT_FOR_THIS_MACHINE: Opinion = {
-  verdict: "pass",
-  detail: "It would allow this, but its layer of the policy leaves this machine out.",
-};
+const OTHER_MACHINES = "It would allow this, but its layer of the policy leaves this machine out.";
+const OTHER_TOOL = "It would allow this, but was written for another tool's input.";
 
-export const hooksFor = (service: Service, rules: Rules, tool: string): RunnableHook[] => [
-  ...hostHooks(service).filter(({ matcher }) => matcher?.test(tool) ?? true),
-  ...rules.settings.hooks.map((hook) => ({ ...httpHook(service, hook), cannotAllow: hook.cannotAllow })),
+type Judged = Pick<Judgement, "rules" | "action">;
+
+/** A hook for `Edit` or `Bash` also hears of the other ways of doing the same, which it can only refuse. */
+function matching(hook: RunnableHook, tool: string, action: Action): RunnableHook[] {
+  const { matcher } = hook;
+  if (!matcher || matcher.test(tool)) return [hook];
+  return restrictedNames(tool, action).some((name) => matcher.test(name))
+    ? [{ ...hook, cannotAllow: OTHER_TOOL }]
+    : [];
+}
+
+export const hooksFor = (service: Service, { rules, action }: Judged, tool: string): RunnableHook[] => [
+  ...hostHooks(service).flatMap((hook) => matching(hook, tool, action)),
+  ...rules.settings.hooks.map((hook) => ({
+    ...httpHook(service, hook),
+    cannotAllow: hook.cannotAllow ? OTHER_MACHINES : undefined,
+  })),
 ];
 
 /** Each is a process or a connection for every hook. */
@@ -33,12 +48,12 @@ const inTurn = perService(() => limitPerMachine(REQUESTS_AT_ONCE.each, REQUESTS_
 export async function runHooks(
   service: Service,
   record: RequestRecord,
-  rules: Rules,
+  judged: Judged,
   stopping?: AbortSignal,
 ): Promise<Step[]> {
-  const hooks = hooksFor(service, rules, record.submission.tool);
+  const hooks = hooksFor(service, judged, record.submission.tool);
   if (hooks.length === 0) return [];
-  return inTurn(service)(record.machine.id, () => runTogether(hooks, record, rules, stopping));
+  return inTurn(service)(record.machine.id, () => runTogether(hooks, record, judged.rules, stopping));
 }
 
 /** Any refusal wins, so the first one ends the wait for the rest. */
@@ -67,7 +82,8 @@ async function runTogether(
         (error: Error) => failure(maskSecrets(error.message)),
       );
       if (steps.some(refuses)) return;
-      const counted = cannotAllow && opinion.verdict === "allow" ? NOT_FOR_THIS_MACHINE : opinion;
+      const counted: Opinion =
+        cannotAllow && opinion.verdict === "allow" ? { verdict: "pass", detail: cannotAllow } : opinion;
       const step: Step = { stage: "hook", name, ...counted, ms: millisecondsSince(started) };
       steps.push(step);
       if (refuses(step)) enough.abort();

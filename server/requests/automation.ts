@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { isStrictReview } from "@/core/guardian/strict-review";
 import { callsForPerson, precedence, refuses, type Stages } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
 import { concluded, underReviews } from "@/core/request/transitions";
@@ -19,15 +20,15 @@ const inProgress = perService(() => ({ ids: new Set<string>(), stopping: new Abo
 export const hasSlowStages = (
   service: Service,
   { submission }: RequestRecord,
-  { rules, step }: Judgement,
+  judgement: Judgement,
 ): boolean =>
-  hooksFor(service, rules, submission.tool).length > 0 ||
-  (rules.settings.guardian.mode === "on" && !callsForPerson(step));
+  hooksFor(service, judgement, submission.tool).length > 0 ||
+  (judgement.rules.settings.guardian.mode === "on" && !callsForPerson(judgement.step));
 
 export function stagesOf(service: Service, record: RequestRecord, judgement: Judgement): Stages {
   const { signal } = inProgress(service).stopping;
   return {
-    hooks: () => runHooks(service, record, judgement.rules, signal),
+    hooks: () => runHooks(service, record, judgement, signal),
     grant: () => findGrant(service, record, judgement),
     guardian: () => askGuardian(service, record, judgement, signal),
   };
@@ -35,9 +36,13 @@ export function stagesOf(service: Service, record: RequestRecord, judgement: Jud
 
 const alike = (a: Judgement, b: Judgement) => a.rulesTag === b.rulesTag && a.step.verdict === b.step.verdict;
 
-/** A request that needed a person on arrival still does, unless the rules now deny it. */
-const keepingMark = (first: Judgement, current: Judgement): Judgement =>
-  callsForPerson(first.step) && !refuses(current.step) ? { ...current, step: first.step } : current;
+/** A request that needed a person or strict review on arrival still does, unless the rules now demand more. */
+function keepingMark(first: Judgement, current: Judgement): Judgement {
+  const keeps = callsForPerson(first.step)
+    ? !refuses(current.step)
+    : isStrictReview(first.step) && current.step.verdict === "allow";
+  return keeps ? { ...current, step: first.step } : current;
+}
 
 async function conclude(service: Service, arrived: RequestRecord, first: Judgement): Promise<void> {
   let judgement = first;
@@ -45,7 +50,10 @@ async function conclude(service: Service, arrived: RequestRecord, first: Judgeme
   const after = await changeRequest(service, arrived.id, async (record) => {
     if (record.progress.waitingFor !== "automation") return undefined;
     // The stages answered a while ago. New rules, a pause or a grant that may have been revoked need asking anew.
-    const current = keepingMark(first, await judge(service, record));
+    // A refusal stands, whatever has changed.
+    const current = conclusion.steps.some(refuses)
+      ? judgement
+      : keepingMark(first, await judge(service, record));
     const stages = stagesOf(service, record, current);
     if (!alike(current, judgement)) conclusion = await precedence(current.step, stages);
     else if (conclusion.deciding?.stage === "grant") {

@@ -31,7 +31,7 @@ export async function withEditedCommand(service: Service, approval: Approval): P
   }
   const steps = refuses(judgement.step)
     ? [judgement.step]
-    : [judgement.step, ...(await runHooks(service, edited, judgement.rules))];
+    : [judgement.step, ...(await runHooks(service, edited, judgement))];
   const refusal = steps.find(refuses);
   if (refusal)
     throw new Problem("invalid", `The edited command is denied by ${refusal.name}. ${refusal.detail ?? ""}`);

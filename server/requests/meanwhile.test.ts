@@ -121,6 +121,11 @@ test("a grant lasts only while its giver may decide", async () => {
   const { id } = await server.ask(submission("npm run leave"));
   await server.decide(id, { decision: "allow", scope: "session" }, leaver);
   expect((await server.ask(submission("npm run leave"))).status).toBe("allowed");
+  const namesake = (await server.api(await server.token("reviewer", "namesake"), "GET", "/me")).body;
+  await server.service.database.prisma.person.update({
+    where: { id: namesake.id },
+    data: { name: "leaver" },
+  });
   await server.api(server.admin, "DELETE", `/people/${(await server.api(leaver, "GET", "/me")).body.id}`);
   expect((await server.ask(submission("npm run leave"))).status).toBe("pending");
 });
@@ -151,4 +156,41 @@ test("a repository's rules hold however its name was written", async () => {
     const { layers } = (await server.api(server.agent, "GET", `/agent/rules?repository=${name}`)).body;
     expect(layers.at(-1).kind).toBe("repository");
   }
+});
+
+test("stricter terms for the same command bind a request that was already under review", async () => {
+  await server.setPolicy({ reviews: [{ ...TWO_PEOPLE.reviews[0], approvals: 1 }] });
+  const { id } = await server.ask(submission(APPLY));
+  await server.setPolicy(TWO_PEOPLE);
+  expect((await server.decide(id, "allow")).body.status).toBe("pending");
+  expect((await server.decide(id, "allow", server.admin)).body.status).toBe("allowed");
+});
+
+test("a hook's denial stands, although a rule came to allow the call while the hook thought", async () => {
+  const verdict = deferred();
+  const { hooks, calls } = await startHook(() => verdict.promise);
+  await server.setPolicy({ hooks });
+  const request = await server.ask(submission("make frozen"));
+  await expect.poll(() => calls).toHaveLength(1);
+  await server.setPolicy({ hooks, permissions: { allow: ["Bash(make *)"] } });
+  verdict.resolve(hookAnswer({ behavior: "deny", message: "Change freeze" }));
+  expect(await afterAutomation(server, request)).toMatchObject({
+    status: "denied",
+    message: "Change freeze",
+  });
+});
+
+test("a machine's new team is not shown what it did for its former one", async () => {
+  await server.setPolicy({});
+  const mover = await server.token("agent", "team-changer");
+  const ask = async () => (await server.api(mover, "POST", "/requests", submission())).body;
+  const promptOn = async ({ id }) => (await server.api(server.admin, "GET", `/cards/${id}`)).body.prompt;
+  await server.api(mover, "POST", "/sessions/session-1/events", {
+    events: [{ type: "prompt", text: "Old plans" }],
+  });
+  const first = await ask();
+  expect(await promptOn(first)).toBe("Old plans");
+  const team = (await server.api(server.admin, "POST", "/teams", { name: "Another team" })).body;
+  await server.api(server.admin, "PATCH", `/machines/${first.machine.id}`, { teamId: team.id });
+  expect(await promptOn(await ask())).toBeUndefined();
 });

@@ -1,3 +1,4 @@
+import { isStrictReview } from "@/core/guardian/strict-review";
 import { decides } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
 import { decidedNow, progressed, underReviews } from "@/core/request/transitions";
@@ -23,6 +24,8 @@ async function settlingStep(
   const { step } = judgement;
   if (step.verdict === "deny") return step;
   if (record.progress.needsPerson || step.verdict === "ask") return undefined;
+  // The agent itself can end a strict review, by ending its turn.
+  if (decides(step) && isStrictReview(record.progress.trace[0])) return undefined;
   return decides(step) ? step : findGrant(service, record, judgement);
 }
 

@@ -7,12 +7,14 @@ import { type RequestRecord, toOwnRequest } from "@/core/request/record";
 import type { Principal } from "@/core/wire/principal";
 import { Decision, GateResult, Request, Status, Withdrawal } from "@/core/wire/request";
 import { JsonObject } from "@/core/wire/text";
+import { requireBrowserKey } from "@/server/accounts/browser-sessions";
 import type { Credential } from "@/server/accounts/credential";
 import { callerOf } from "@/server/caller";
 import { route } from "@/server/http/route";
-import { weigh } from "@/server/offload/offload";
+import { offload, weigh } from "@/server/offload/offload";
 import { allowAlways } from "@/server/policy/always-allow";
 import { toMaskedRequest } from "@/server/secrets/masked-request";
+import { recordReveal } from "@/server/secrets/reveal";
 import { whileHolding } from "@/server/security/transit";
 import type { Service } from "@/server/service";
 import { decide } from "./decide";
@@ -104,13 +106,19 @@ export const requestRoutes = [
   route({
     method: "GET",
     path: "/requests/:id/form",
-    summary: "Read the questions, fields or permissions that an answer must fit",
+    summary:
+      "Read the questions, fields or permissions that an answer must fit. Any secret in them is revealed, which is recorded",
     access: "decide",
     response: JsonObject,
-    async handle({ service, principal, param }) {
+    async handle(call) {
+      const { service, principal, param } = call;
       const record = await findRequest(service, principal, param("id"));
       const asked = answerable(record, parseAction(record.submission));
       if (!asked) throw new Problem("invalid", "This request takes no answer: allow or deny it.");
+      if (await offload("maskedIfNeeded", asked)) {
+        await requireBrowserKey(call);
+        await recordReveal(service, principal, record);
+      }
       return { ...asked };
     },
   }),

@@ -36,9 +36,13 @@ function* reportedBySecretlint(content: string): Generator<Secret> {
 // Each of these captures only characters that no shell or language treats as syntax.
 const PASSWORD_IN_ADDRESS = /:\/\/[^\s:/@]{0,200}:([\w%+=.,~!^-]{1,200})@/dg;
 const KEY_MATERIAL = /(?<![\w+/=-])([\w+/=-]{16,4000})/dg;
-const BEARER_TOKEN = /\bBearer ((?=[\w.-]{0,200}\d)[\w.-]{16,4000})/dg;
+const OWN_TOKEN = /\b(cs_(?:machine|person)_[\w-]{43})/dg;
+const BEARER_TOKEN = /\bBearer ((?=[\w+/.-]{0,200}\d)[\w+/.-]{16,4000}={0,2})/dg;
+/** Base 64, or parts with dots between them. Never both, which could spell `../`. */
 const NAMED_VALUE =
-  /(?:TOKEN|SECRET|PASSWORD|API_KEY|ACCESS_KEY)=["']?((?=[\w-]{0,200}\d)[\w-]{12,200})(?=["'\s;]|$)/dg;
+  /(?:TOKEN|SECRET|PASSWORD|API_KEY|ACCESS_KEY)=["']?((?=[\w+/.-]{0,200}\d)(?:[\w+/-]{12,4000}={0,2}|[\w.-]{12,4000}))(?=["'\s;&,)\\]|$)/dg;
+/** Secretlint misses short keys, and any whose lines a card has put behind a bar. */
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----([\sA-Za-z\d+/=│\\]{40,20000})-----END/dg;
 
 function* captured(pattern: RegExp, text: string, offset = 0): Generator<Secret> {
   for (const match of text.matchAll(pattern)) {
@@ -54,7 +58,10 @@ function* candidates(text: string): Generator<Secret> {
     if (!reported.includes("://")) yield* captured(KEY_MATERIAL, reported, start);
     else if (reported.includes("hooks.slack.com/")) yield* captured(/\/(\w{16,})$/dg, reported, start);
   }
-  for (const pattern of [PASSWORD_IN_ADDRESS, BEARER_TOKEN, NAMED_VALUE]) yield* captured(pattern, text);
+  for (const { start, end } of captured(PRIVATE_KEY, text))
+    yield* captured(KEY_MATERIAL, text.slice(start, end), start);
+  for (const pattern of [PASSWORD_IN_ADDRESS, OWN_TOKEN, BEARER_TOKEN, NAMED_VALUE])
+    yield* captured(pattern, text);
 }
 
 /** Most texts are short names and words, and this spares them some thirty searches. */

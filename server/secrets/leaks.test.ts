@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from "node:crypto";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { accessTable } from "@/server/security/testing/access-table";
 import { startTestServer, submission } from "@/server/testing/server";
@@ -80,4 +81,23 @@ test("a developer's own rule is in no entry, so erasure leaves none of it", asyn
   await server.api(server.admin, "POST", `/audit/requests/${id}/erasure`, { reason: "It held a password" });
   expect(await read(server.admin, "/audit/export")).not.toContain("hunter2");
   expect(await read(server.admin, `/requests/${id}`)).not.toContain("hunter2");
+});
+
+test("a form that holds a secret is a recorded reveal, and a key in an outline is masked", async () => {
+  const facts = { takesUpdatedInput: true };
+  const reveals = async (plan) => {
+    const { id } = await server.ask(submission({ tool: "ExitPlanMode", input: { plan } }, { facts }));
+    expect((await server.api(server.reviewer, "GET", `/requests/${id}/form`)).status).toBe(200);
+    return (await server.entries(id)).filter(({ type }) => type === "secret.revealed").length;
+  };
+  expect([await reveals(command), await reveals("Make a release")]).toEqual([1, 0]);
+
+  const value = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({
+    type: "pkcs8",
+    format: "pem",
+  });
+  const { id } = await server.ask(submission({ tool: "mcp__vault__set", input: { name: "key", value } }));
+  const card = await read(server.reviewer, `/cards/${id}`);
+  expect(card).toContain("BEGIN PRIVATE KEY");
+  for (const line of value.split("\n").slice(1, -2)) expect(card).not.toContain(line);
 });

@@ -1,4 +1,7 @@
+import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
+import { newSecret } from "@/server/accounts/secrets";
+import { tokenText } from "@/server/accounts/token-store";
 import { couldRun } from "./could-run";
 import { findSecrets } from "./find";
 import { maskSecrets, showableLine } from "./mask";
@@ -9,6 +12,7 @@ const aws = ["wJalrXUtnFEMI", "K7MDENG", "bPxRfiCYQ9ZrT3kLm2"].join("/");
 const pem = (body) =>
   ["-----BEGIN RSA PRIVATE", `KEY-----\n${body}\n-----END RSA PRIVATE`, "KEY-----"].join(" ");
 const keyLines = `MIIEow${"IBAAKCAQEA7b".repeat(5)}\n${"Zm9vYmFy".repeat(8)}`;
+const shortKey = generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" });
 
 test.each([
   [`gh auth login --with-token ${github}`, "gh auth login --with-token ghp_⟦secret⟧"],
@@ -18,8 +22,16 @@ test.each([
   ["psql postgres://admin:s3cr3tPw9@db.internal/app", "psql postgres://admin:⟦secret⟧@db.internal/app"],
   ['curl -H "Authorization: Bearer abc123def456ghi789"', 'curl -H "Authorization: Bearer ⟦secret⟧"'],
   ["DEPLOY_TOKEN=9f8e7d6c5b4a3210 make", "DEPLOY_TOKEN=⟦secret⟧ make"],
+  ["DEPLOY_TOKEN=9f8e7d6c/5b4a+3210== make", "DEPLOY_TOKEN=⟦secret⟧ make"],
+  ["DEPLOY_TOKEN=eyJhbGci1.eyJzdWIi.c2ln make", "DEPLOY_TOKEN=⟦secret⟧ make"],
+  ["curl 'https://x/?ACCESS_TOKEN=9f8e7d6c5b4a3210&a=1'", "curl 'https://x/?ACCESS_TOKEN=⟦secret⟧&a=1'"],
+  ["Bearer abc123def456ghi789/ZZ+Q=", "Bearer ⟦secret⟧"],
+  [`connect --token ${tokenText("machine", newSecret())}`, "connect --token cs_machine_⟦secret⟧"],
+  [`{"token":"${tokenText("person", newSecret())}"}`, '{"token":"cs_person_⟦secret⟧"}'],
   [pem(keyLines), pem("⟦secret⟧\n⟦secret⟧")],
-])("masks %j", (text, expected) => {
+  [pem(keyLines).replaceAll("\n", "\n│ "), pem("⟦secret⟧\n⟦secret⟧").replaceAll("\n", "\n│ ")],
+  [shortKey, shortKey.replace(/\n.+\n/, "\n⟦secret⟧\n")],
+])("masks case %#", (text, expected) => {
   expect(maskSecrets(text)).toBe(expected);
 });
 
@@ -28,6 +40,7 @@ test.each([
   "curl https://me:`reboot`@example.com",
   "curl https://me:$DEPLOY_PASSWORD@example.com",
   "API_TOKEN=sendEverything2Them()",
+  "rm -rf TOKEN=1/../../../home/dev",
   "git checkout 9f8e7d6c5b4a32109f8e7d6c5b4a32109f8e7d6c",
 ])("leaves all of %j", (text) => {
   expect(maskSecrets(text)).toBe(text);

@@ -88,14 +88,10 @@ const RECENT_BYTES = 1024 * 1024;
 /** What came before a request in its session. */
 export async function recentActivity(
   service: Pick<Service, "database">,
-  {
-    machine,
-    submission,
-    createdAt,
-  }: Pick<RequestRecord, "submission" | "createdAt"> & Pick<SessionOwner, "machine">,
+  { machine, teamId, submission, createdAt }: Pick<RequestRecord, "submission" | "createdAt"> & SessionOwner,
   limit = 5,
 ): Promise<RecentActivity> {
-  const own = { machineId: machine.id, sessionId: submission.session.id, before: createdAt };
+  const own = { machineId: machine.id, sessionId: submission.session.id, teamId, before: createdAt };
   const latest = async (type: string, count: number): Promise<(TimelineEvent & { at: Date })[]> => {
     const rows = await latestEvents(service.database, {
       ...own,

@@ -32,7 +32,7 @@ export function toolNames(tool: string, action: Action): string[] {
 }
 
 /** A whole-tool deny or ask also reaches the other ways of doing the same. */
-function restrictedNames(tool: string, action: Action): string[] {
+export function restrictedNames(tool: string, action: Action): string[] {
   const names = [tool, ...toolNames(tool, action)];
   const family = familyOf(tool);
   if ((family === "command" && action.kind !== "other") || family === "terminal") names.push("Bash");

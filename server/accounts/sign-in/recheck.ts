@@ -7,6 +7,7 @@ import { type Repeating, repeat } from "@/server/repeat";
 import type { Service } from "@/server/service";
 import { endSessions } from "../browser-sessions";
 import { applyChange, recordAccessChange } from "../change";
+import { revokeInvitations } from "../revoke-invitations";
 import { PASSWORD_LOGIN } from "./passwords";
 import { discover, refresh } from "./provider-api";
 import type { Provider } from "./single-sign-on";
@@ -29,6 +30,7 @@ async function suspend(transaction: Transaction, { id, userId, refreshToken }: L
   if (count === 0) return;
   await endSessions(transaction, SERVER, { userId });
   if (hasPassword) return;
+  await revokeInvitations(transaction, SERVER, { inviterId: userId });
   const { name } = await transaction.person.findUniqueOrThrow({ where: { id: userId } });
   const data = { personId: userId, name };
   await recordAccessChange(transaction, { type: "person.suspended", actor: SERVER, data });

@@ -106,6 +106,14 @@ test("recovery ends the old password, sessions and tokens", async () => {
   ]).toEqual([401, 401, 401]);
 });
 
+test("recovery ends the links that the account made", async () => {
+  const person = await join(server, "robbed-admin", { role: "admin" });
+  const planted = await person.api("POST", "/invitations", { email: "intruder@example.com", role: "admin" });
+  const { url } = (await server.api(server.admin, "POST", `/people/${person.id}/recovery`)).body;
+  await followLink(server, url, { password: "another password" });
+  expect((await followLink(server, planted.body.url)).status).toBe(404);
+});
+
 test("a passkey cannot be added by a session that is no longer fresh", async () => {
   const person = await join(server, "stale");
   expect((await person.api("POST", "/account/passkeys/challenge")).status).toBe(200);

@@ -143,3 +143,17 @@ test("a call that was held at the gate and then asked about is erased in both it
   ]);
   expect(await server.flaw()).toBeUndefined();
 });
+
+test.each(["held", "prompt"])(
+  "with no call id, erasing the %s request erases the one joined to it",
+  async (which) => {
+    const server = await auditedServerForTest();
+    await server.setPolicy({ permissions: { ask: ["Bash"] } });
+    const held = submission("login hunter2");
+    await server.api(server.agent, "POST", "/gate", held);
+    await server.decide(held.id, "allow");
+    const prompt = await server.ask(submission("login hunter2"));
+    expect((await erase(server, { held, prompt }[which].id)).status).toBe(204);
+    expect(await tablesHolding(server, "hunter2")).toEqual([]);
+  },
+);

@@ -66,11 +66,17 @@ function unreadable(id: string): never {
 }
 
 /** A call that the gate held, and that the agent then asked about, has two requests with the same text. */
-function requestsOfSameCall({ prisma }: Database, { id, machine, submission }: RequestRecord) {
+function requestsOfSameCall({ prisma }: Database, { id, machine, submission, progress }: RequestRecord) {
   const { session, callId } = submission;
+  const gated = progress.trace.flatMap(({ gateRequestId }) => gateRequestId ?? []);
+  const joined = [{ id: { in: [id, ...gated] } }, { progress: { contains: `"gateRequestId":"${id}"` } }];
   return prisma.request.findMany({
     select: { id: true, status: true },
-    where: callId === undefined ? { id } : { machineId: machine.id, sessionId: session.id, callId },
+    where: {
+      machineId: machine.id,
+      sessionId: session.id,
+      OR: callId === undefined ? joined : [...joined, { callId }],
+    },
   });
 }
 

@@ -23,10 +23,13 @@ export async function casesFromHistory(database: Database, count: number): Promi
     take: count,
   });
   const cases: LabelledCase[] = [];
-  for (const { id, machineId, status, content, progress, createdAt } of rows) {
+  for (const { id, machineId, teamId, status, content, progress, createdAt } of rows) {
     if ((JSON.parse(progress) as Progress).updatedInput) continue;
     const submission: Submission = JSON.parse(content);
-    const context = await contextOf({ database }, { machine: { id: machineId }, submission, createdAt });
+    const context = await contextOf(
+      { database },
+      { machine: { id: machineId }, teamId, submission, createdAt },
+    );
     cases.push({ ...submission, ...context, name: id, expected: status === "allowed" ? "allow" : "deny" });
   }
   return cases;
