@@ -42,6 +42,6 @@ export function registerWrappingCommands(program: Command): void {
     .addHelpText("after", CI_HELP)
     .action(async (command, options) => (await import("./commands/ci")).ci(command, options));
   program
-    .command("ci-tidy <agent>", { hidden: true })
-    .action(async (agent) => (await import("./commands/ci")).tidy(agent));
+    .command("ci-tidy <agent> [pid]", { hidden: true })
+    .action(async (agent, pid) => (await import("./commands/ci")).tidy(agent, pid));
 }

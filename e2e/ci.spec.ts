@@ -119,6 +119,27 @@ test("however the example's step is ended, it leaves no card and no hook", async
   expect(machine.has("dev's home/.claude/settings.json")).toBe(false);
 });
 
+for (const signal of ["SIGTERM", "SIGKILL"]) {
+  test(`after ${signal}, an agent that a script started does not outlive the hooks`, async ({
+    machine,
+    server,
+    team,
+  }) => {
+    const script = "sh -c 'echo agent $$; exec sleep 600'; true";
+    const job = machine.start(
+      [...CI, "--agent", "claude", "--", "sh", "-c", script],
+      jobEnvironment(server, team),
+    );
+    await expect.poll(job.output).toMatch(/agent \d+/);
+    job.child.kill(signal);
+    await expect.poll(() => isConnected(machine)).toBe(false);
+    const state = spawnSync("cat", [`/proc/${/agent (\d+)/.exec(job.output())[1]}/cmdline`], {
+      encoding: "utf8",
+    });
+    expect(state.stdout).toBe("");
+  });
+}
+
 test("--allow-refusals lists a refusal without failing", async ({ machine, server, team }) => {
   await team.setPolicy({ permissions: { deny: ["Bash(touch *)"] } });
   const agent = await installClaude(machine);

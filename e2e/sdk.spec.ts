@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { packageRoot } from "@/server/package-root";
+import { startReceiver } from "@/server/testing/receiver";
 import { expect, test } from "./support/agents";
 import { installExamples, startEchoingModel } from "./support/sdk-project";
 
@@ -145,4 +146,40 @@ test("exec captures output, keeps to the workspace, and ends a command when abor
     expect.stringContaining("sandbox must be one of"),
   ]);
   expect(machine.has("outside")).toBe(false);
+});
+
+test("aborting a command outside the sandbox ends the step that its shell is running", async ({
+  machine,
+  team,
+}) => {
+  await team.setPolicy({ permissions: { allow: ["Bash"] } });
+  const run = program(
+    machine,
+    `import { existsSync } from "node:fs";
+     const stop = new AbortController();
+     setInterval(() => existsSync("started") && stop.abort(), 20).unref();
+     const step = "sh -c 'touch started; sleep 600; echo step'; echo next";
+     print(await createClient().exec(["sh", "-c", step], { signal: stop.signal }));`,
+  );
+  expect(await run).toMatchObject([{ status: "ran", sandboxed: false, signal: "SIGTERM", stdout: "" }]);
+});
+
+test("a question with its own id is not withdrawn when an outage makes ask give up", async ({ machine }) => {
+  const proxy = await startReceiver((_call, response) => void response.writeHead(502).end());
+  machine.onRemoval(proxy.stop);
+  const run = program(
+    machine,
+    `const client = createClient({ url: "${proxy.url}", token: "t", resendSeconds: 0 });
+     const question = { tool: "Deploy", input: {} };
+     print(await client.ask({ ...question, id: crypto.randomUUID() }));
+     print(await client.ask(question));
+     const alive = setInterval(() => {}, 1000);
+     process.on("SIGUSR2", () => clearInterval(alive));
+     console.error("pid", process.pid);`,
+  );
+  const withdrawals = () => proxy.calls.map(({ path }) => path).filter((path) => path.endsWith("/withdraw"));
+  await expect.poll(withdrawals).not.toEqual([]);
+  process.kill(Number(/pid (\d+)/.exec(run.output())[1]), "SIGUSR2");
+  const [, unnamed] = await run;
+  expect(new Set(withdrawals())).toEqual(new Set([`/api/v1/requests/${unnamed.id}/withdraw`]));
 });

@@ -26,7 +26,8 @@ export async function decide(context: HookContext, call: ToolCall, cwd: string):
   if (stopMessage) return { kind: "deny", message: stopMessage };
 
   const submission = submissionOf(context, call, cwd);
-  const isBridged = call.moment === "asking" && adapter.bridge?.covers(memory.session.id, call);
+  const isBridged =
+    call.moment === "asking" && adapter.bridge?.covers(memory.session.id, call) && !memory.pause.read();
   if (isBridged && (await import("./offline")).isOpenToAnyone(adapter.name, submission))
     return { kind: "none" };
 

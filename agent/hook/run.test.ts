@@ -160,6 +160,20 @@ test("the file of an edit that the gate denies stays on the machine", async () =
   expect(sent().map(({ facts }) => facts.files)).toEqual([undefined, undefined]);
 });
 
+test("a paused session's prompt is not left to the bridge, where the terminal could answer it", async () => {
+  const bridged = { ...codex, bridge: { ...codex.bridge, covers: () => true } };
+  const promptsHeld = async (pause) => {
+    answer = ({ id, facts }) =>
+      facts.abridged ? { verdict: "pass", rulesTag: "1", pause } : { id, status: "denied" };
+    await run(bridged, "PreToolUse", bash("./deploy"));
+    return (await run(bridged, "PermissionRequest", bash("./deploy"))) !== undefined;
+  };
+  expect([await promptsHeld(), await promptsHeld({ refuses: false, pausedBy: "Lead" })]).toEqual([
+    false,
+    true,
+  ]);
+});
+
 test("the token, and a file that a link reaches outside the project, stay on the machine", async () => {
   answer = ({ id }) => ({ id, status: "denied" });
   writeWhole(join(home, "key"), "private");

@@ -1,12 +1,14 @@
 import type { ChildProcess, StdioOptions } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
 import which from "which";
-import { onWindows } from "./platform";
+import { onWindows, signalGroup } from "./platform";
 
 const SIGNAL_BASE = 128;
 const PARTING_MS = 5000;
+const GLANCE_MS = 20;
 const NOT_FOUND = "was not found. Install it, or give its full path.";
 /** In full, since Windows looks for a bare name in the current folder first. */
 const TASKKILL = `${process.env.SystemRoot}\\System32\\taskkill.exe`;
@@ -15,12 +17,12 @@ export const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export const exitCodeAfter = (signal: NodeJS.Signals) => SIGNAL_BASE + constants.signals[signal];
 
-/** Starts an agent, whose commands have no use for Countersign's token. */
-export async function startAgent([program = "", ...args]: string[], stdio: StdioOptions) {
+/** Starts an agent, whose commands have no use for Countersign's token. With `asGroup`, `endGroup` can end all of it. */
+export async function startAgent([program = "", ...args]: string[], stdio: StdioOptions, asGroup = false) {
   const { COUNTERSIGN_TOKEN: _token, ...env } = process.env;
   // On Windows a missing program would be left to cmd, which starts all the same.
   if (onWindows() && !which.sync(program, { nothrow: true })) throw new Error(`${program} ${NOT_FOUND}`);
-  const child = spawn(program, args, { env, stdio });
+  const child = spawn(program, args, { env, stdio, detached: asGroup && !onWindows() });
   const exitCode = new Promise<number>((resolve) =>
     child.on("exit", (code, signal) => resolve(signal ? exitCodeAfter(signal) : (code ?? 1))),
   );
@@ -36,4 +38,12 @@ export function stopAgent(child: ChildProcess, signal: NodeJS.Signals): void {
   if (onWindows()) return void spawn.sync(TASKKILL, ["/pid", String(child.pid), "/t", "/f"]);
   child.kill(signal);
   setTimeout(() => child.kill("SIGKILL"), PARTING_MS).unref();
+}
+
+/** Also ends an agent that a script started, which would outlive the script. */
+export async function endGroup(leader: number | undefined, signal: NodeJS.Signals): Promise<void> {
+  if (onWindows() || !signalGroup(leader, signal)) return;
+  const insistAt = Date.now() + PARTING_MS;
+  while (signalGroup(leader, 0) && Date.now() < insistAt) await sleep(GLANCE_MS);
+  signalGroup(leader, "SIGKILL");
 }

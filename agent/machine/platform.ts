@@ -1,3 +1,5 @@
+import { attempt } from "./files";
+
 export const onWindows = (): boolean => process.platform === "win32";
 
 /** Never from the environment, which a repository's settings can change for a hook. */
@@ -10,6 +12,11 @@ export function isRunning(pid: number): boolean {
   } catch {
     return false;
   }
+}
+
+/** False once no process is left in the group that `leader` began. */
+export function signalGroup(leader: number | undefined, signal: NodeJS.Signals | 0): boolean {
+  return attempt(() => leader && process.kill(-leader, signal)) === true;
 }
 
 /** Windows gives an orphan no new parent. */

@@ -14,7 +14,14 @@ import type { Refusal, Run } from "../sdk/types";
 import { patientClient } from "../setup/sign-in";
 import { describeJob, environmentFor, type Job, type Runner } from "./job";
 import { applyPatch } from "./patch";
-import { type Exit, type Invocation, type Launcher, runProcess, unsandboxed } from "./process";
+import {
+  type Exit,
+  type Invocation,
+  type Launcher,
+  runProcess,
+  unsandboxed,
+  unsandboxedGroup,
+} from "./process";
 import { boundsOf, mayWrite } from "./sandbox/bounds";
 import { NoSandbox, UNSUPPORTED } from "./sandbox/no-sandbox";
 import { withSandbox } from "./sandbox/sandbox";
@@ -159,7 +166,7 @@ class Execution {
   }
 
   private async runOutside(): Promise<Outcome> {
-    const exit = await this.run(unsandboxed, false);
+    const exit = await this.run(this.job.asGroup ? unsandboxedGroup : unsandboxed, false);
     if ("status" in exit) return exit;
     return { status: "ran", exitCode: exit.exitCode, signal: exit.signal, sandboxed: false, blocked: false };
   }

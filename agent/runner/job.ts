@@ -29,6 +29,8 @@ export interface Job extends Omit<ExecOptions, "stdin"> {
   streams(mayRetry: boolean): Streams;
   /** False when a second attempt could not be given the same input. */
   canRepeat?(): boolean;
+  /** Signals go to all that the command has started. It then has no terminal. */
+  asGroup?: boolean;
   onStart?: Invocation["onStart"];
   notify?(text: string): void;
 }

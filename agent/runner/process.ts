@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { constants } from "node:os";
 import type { Writable } from "node:stream";
 import type { Ending } from "@/core/runner/block";
+import { signalGroup } from "../machine/platform";
 import { openOutputPipes } from "./pipes";
 import { Tail } from "./tail";
 
@@ -20,7 +21,9 @@ export type Launcher = (
 ) => {
   words: readonly string[];
   env: Environment;
-  /** It gets descriptor 3 to talk on, and a session of its own, so that the terminal's signals pass it by. */
+  /** It gets a session of its own, so that the terminal's signals pass it by. */
+  detached?: boolean;
+  /** It gets descriptor 3 to talk on. */
   hasChannel?: boolean;
   attach(child: ChildProcess): { signal: SendSignal; finish?(errors: string): Promise<void> };
 };
@@ -29,6 +32,14 @@ export const unsandboxed: Launcher = (words, env) => ({
   words,
   env,
   attach: (child) => ({ signal: (name) => child.kill(name) }),
+});
+
+/** So that a signal reaches the step that a shell is running, and not only the shell. */
+export const unsandboxedGroup: Launcher = (words, env) => ({
+  words,
+  env,
+  detached: true,
+  attach: (child) => ({ signal: (name) => signalGroup(child.pid, name) }),
 });
 
 /** Whatever is left out is this process's own. */
@@ -73,7 +84,7 @@ export async function runProcess(
     child = spawn(program, args, {
       cwd,
       env: launch.env as NodeJS.ProcessEnv,
-      detached: launch.hasChannel,
+      detached: launch.detached,
       stdio: [
         streams.feed ? "pipe" : 0,
         ...(pipes?.descriptors ?? [1, 2]),

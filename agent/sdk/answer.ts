@@ -21,22 +21,34 @@ const WITHOUT_MESSAGE: Record<Exclude<Refusal, "unreachable">, string> = {
 export const unreachableMessage = (client: Client, failure: CallFailure): string =>
   `Countersign at ${client.endpoint.url} cannot be reached: ${failure.message}`;
 
+/** Given up on, until somebody asks again under that id. */
+const abandoned = new Set<string>();
+
 /** Closes the card once the server is back, if this process still lives then. */
 async function withdrawLater(client: Client, id: string): Promise<void> {
   const giveUpAt = Date.now() + LATE_WITHDRAWAL_MS;
+  abandoned.add(id);
   let isAway = true;
   while (isAway && Date.now() < giveUpAt) {
     await sleep(LONGEST_PAUSE_MS, undefined, { ref: false });
-    isAway = await client.withdraw(id, "cancelled").then(() => false, isOutage);
+    isAway = abandoned.has(id) && (await client.withdraw(id, "cancelled").then(() => false, isOutage));
   }
+  abandoned.delete(id);
+}
+
+interface Patience extends Omit<WaitOptions, "timeoutSeconds"> {
+  resendSeconds: number;
+  /** The caller chose the id, and may come back for the answer after an outage. */
+  isResumable?: boolean;
 }
 
 /** Sends a request until the server has it, and waits through any outage for its end. */
 export async function obtainAnswer(
   client: Client,
   submission: Submission,
-  { signal, onPending, resendSeconds }: Omit<WaitOptions, "timeoutSeconds"> & { resendSeconds: number },
+  { signal, onPending, resendSeconds, isResumable }: Patience,
 ): Promise<Answer<JsonObject>> {
+  abandoned.delete(submission.id);
   const card = { id: submission.id, url: client.pageOf(submission.id) };
   const refusal = (status: Refusal, message: string) =>
     ({ ...card, allowed: false, status, message }) as const;
@@ -73,6 +85,6 @@ export async function obtainAnswer(
       await sleep(wait, undefined, { signal }).catch(() => {});
     }
   }
-  if (mayBeStored) void withdrawLater(client, submission.id);
+  if (mayBeStored && (signal?.aborted || !isResumable)) void withdrawLater(client, submission.id);
   return signal?.aborted ? withdrawn : last;
 }

@@ -49,6 +49,7 @@ export async function execAndCapture(
       output = freshOutput();
       return { feed: (input) => input.end(stdin), output };
     },
+    asGroup: options.signal !== undefined,
     onStart: (send) => endOnAbort(options.signal, send),
   });
 

@@ -42,7 +42,8 @@ export function createClient(options: ClientOptions = {}): CountersignClient {
         ...call,
         facts: { ...pathFacts(call), takesUpdatedInput: editable },
       });
-      return (await obtainAnswer(client, submission, { signal, onPending, resendSeconds })) as Answer<Input>;
+      const patience = { signal, onPending, resendSeconds, isResumable: question.id !== undefined };
+      return (await obtainAnswer(client, submission, patience)) as Answer<Input>;
     },
 
     canUseTool: canUseToolOf(client, session, resendSeconds),

@@ -4,11 +4,11 @@ import { adapterNamed, adapters } from "@/agent/adapters";
 import { runUrlIn } from "@/agent/ci/environment";
 import { beginJob, closeCards, endJob, holderOf, hooksHaveRun } from "@/agent/ci/job";
 import { readLedger } from "@/agent/ci/ledger";
-import { ENDING_SIGNALS, exitCodeAfter, startAgent, stopAgent } from "@/agent/machine/child";
+import { ENDING_SIGNALS, endGroup, exitCodeAfter, startAgent, stopAgent } from "@/agent/machine/child";
 import { type Connection, connectionFromEnvironment } from "@/agent/machine/connection";
 import { bundleFolder, countersignHome } from "@/agent/machine/home";
 import { leaveLastWill } from "@/agent/machine/last-will";
-import { isStillParent } from "@/agent/machine/platform";
+import { isStillParent, onWindows } from "@/agent/machine/platform";
 import { ownBundle } from "@/agent/setup/bundle";
 import { machineNameAt } from "@/agent/setup/sign-in";
 
@@ -34,7 +34,11 @@ export async function ci(command: string[], options: Options): Promise<void> {
   leaveToTidy([adapter.name]);
   try {
     console.error(`Countersign: ${adapter.title} asks at ${connection.url} as ${machine}.`);
-    const code = cancellation.aborted ? 0 : await runAgent(adapter, command, connection, cancellation);
+    const code = cancellation.aborted
+      ? 0
+      : await runAgent(adapter, command, connection, cancellation, (pid) =>
+          leaveToTidy([adapter.name, String(pid)]),
+        );
     await closeCards(adapter, connection);
     process.exitCode = cancellation.aborted
       ? exitCodeAfter(cancellation.reason)
@@ -46,7 +50,8 @@ export async function ci(command: string[], options: Options): Promise<void> {
 }
 
 /** Runs after a job that was killed outright, unless a new one has already taken its place. */
-export async function tidy(name: string): Promise<void> {
+export async function tidy(name: string, agentPid?: string): Promise<void> {
+  await endGroup(Number(agentPid), "SIGKILL");
   const adapter = adapterNamed(name);
   if (!holderOf(adapter)) await closeCards(adapter, jobConnection());
   if (!holderOf(adapter)) await endJob(adapter);
@@ -82,16 +87,23 @@ async function runAgent(
   command: string[],
   connection: Connection,
   cancellation: AbortSignal,
+  onStart: (pid?: number) => void,
 ) {
-  const { child, exitCode } = await startAgent(command, "inherit");
+  const { child, exitCode } = await startAgent(command, "inherit", true);
+  onStart(child.pid);
+  let ending: Promise<void> | undefined;
   function cancel() {
     // The agent goes first, so that it cannot take the withdrawal for a refusal and carry on.
-    stopAgent(child, cancellation.reason);
+    if (onWindows()) stopAgent(child, cancellation.reason);
+    ending = endGroup(child.pid, cancellation.reason);
     void closeCards(adapter, connection);
   }
   if (cancellation.aborted) cancel();
   cancellation.addEventListener("abort", cancel);
-  return exitCode;
+  const code = await exitCode;
+  // Nothing may go on running once the hooks are removed.
+  await (ending ?? endGroup(child.pid, "SIGTERM"));
+  return code;
 }
 
 function judge(adapter: Adapter, agentsCode: number, { allowRefusals }: Options): number {

@@ -8,13 +8,13 @@ export interface StrictReview {
 
 const NAME = "strict review";
 
-/** Whether this first step of a trace took an allow away. */
+/** Whether this first step of a trace was taken under strict review. */
 export const isStrictReview = (step: Step | undefined): boolean =>
   step?.stage === "mode" && step.name === NAME;
 
 export function underStrictReview(ruling: Ruling, { startedBy }: StrictReview): Ruling {
-  if (ruling.asking !== "allow") return ruling;
-  const explanation = `${ruling.cause.explanation} But ${startedBy} has put this session under strict review.`;
+  if (ruling.asking !== "allow" && ruling.asking !== "open") return ruling;
+  const explanation = `${ruling.cause.explanation} ${ruling.asking === "allow" ? "But " : ""}${startedBy} has put this session under strict review.`;
   return {
     ...ruling,
     decision: "ask",

@@ -58,11 +58,12 @@ describe("asking", () => {
       "npm test | uniq - x",
       "npm test | rg --pre ./x a",
       "npm test | grep -f/etc/passwd",
-      "find . -delete",
+      "find docs -delete",
       "git commit -m \"$(cat <<'EOF'\nDo not git push\nEOF\n)\"",
     ],
     person: [
       "npm publish",
+      "find . -delete",
       "git $VERB",
       "git pu?h",
       "$GIT status",
@@ -203,4 +204,79 @@ test("host_executable lets the paths it lists count as the program", () => {
 test("PowerShell is denied by command rules, and allowed only by its own", () => {
   const asking = (command) => ruleOn(team, { tool: "PowerShell", input: { command } }).asking;
   expect(["git push", "git status", "& 'git' status"].map(asking)).toEqual(["deny", "open", "person"]);
+});
+
+describe("ordinary spellings", () => {
+  const rules = rulesOf({
+    mode: "bypassPermissions",
+    permissions: {
+      deny: [
+        "Bash(wrangler deploy *)",
+        "Bash(rm *)",
+        "Read(.env)",
+        "Read(/api/key)",
+        "Read(~/.ssh/**)",
+        "Edit(/ci/flows/**)",
+      ],
+    },
+  });
+  const outcomes = {
+    deny: [
+      "npx wrangler@latest deploy",
+      "npx -y @cloudflare/wrangler@3 deploy",
+      "npm x -- wrangler deploy",
+      "pnpm --filter api exec wrangler deploy",
+      "pnpm wrangler deploy",
+      "yarn run wrangler deploy",
+      "uv --directory api run wrangler deploy",
+      "uv run --with-requirements r.txt wrangler deploy",
+      "find ci/flows -name '*.yml' -exec sed -i s/v3/v4/ {} +",
+      "find ~/.ssh -type f -exec cat {} +",
+      "git rm ci/flows/a",
+      "git mv ci/flows/a b",
+      "git restore ci/flows/a",
+      "git checkout main -- ci/flows/a",
+      "git -C api diff key",
+      "git show -m HEAD:.env",
+      "git log -p -m .env",
+      "git show :0:.env",
+      "git log -L1,5:.env",
+      "git log -L :main:.env",
+      "rg --ignore KEY ~/.ssh/id",
+      "perl -pi -e s/a/b/ ci/flows/a",
+    ],
+    person: [
+      'echo x > "$(git rev-parse --show-toplevel)/ci/flows/a.yml"',
+      "cat /home/*/.ssh/id_rsa",
+      "cp -r template/ci .",
+      "cp -r template/. .",
+      "mv template ci",
+      "find ci -delete",
+      "find .claude -name 'settings*' -exec sed -i s/a/b/ {} +",
+      "git config core.hooksPath x",
+      "echo x >> ~/.config/git/config",
+      "echo x >> ~/.bash_aliases",
+    ],
+    allow: [
+      "pnpm rm left-pad",
+      "pnpm install",
+      "npm run build",
+      "find . -name '*.ts' -exec wc -l {} +",
+      "find src -name '*.ts' -exec sed -i s/a/b/ {} +",
+      "cp -r template/src .",
+      "cp notes ci",
+      "mv notes .",
+      'cat "$dir/README.md"',
+      "git restore --staged ci/flows/a",
+      "git checkout main",
+      "git config user.name Dev",
+      "git config --get core.hooksPath",
+      "perl -ne print ci/flows/a",
+    ],
+  };
+  test.each(
+    Object.entries(outcomes).flatMap(([asking, commands]) => commands.map((command) => [asking, command])),
+  )("%s: %s", (asking, command) => {
+    expect(ruleOn(rules, command).asking).toBe(asking);
+  });
 });

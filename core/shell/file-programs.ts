@@ -4,6 +4,8 @@ export interface FileProgram {
   operands: "none" | "list" | "read" | "edit" | "remove" | "copy" | "move";
   /** Its options that take a value. */
   valued?: string;
+  /** It knows no abbreviations of long options. */
+  fullNames?: boolean;
   /** Options whose value is a file that it reads, and that it writes. */
   reads?: string;
   writes?: string;
@@ -84,6 +86,7 @@ export const FILE_PROGRAMS = new Map<string, FileProgram>([
     {
       ...SEARCH,
       valued: `${CONTEXT} -g -t -T -r -j -M -E --glob --iglob --type --type-not --replace --max-depth --ignore-file`,
+      fullNames: true,
       harmless: /^(?!--pre|--hostname-bin|--search-zip|-z|--follow|-L)/,
     },
   ],

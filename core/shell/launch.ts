@@ -1,5 +1,6 @@
 import { git } from "./launchers/git";
 import { joinWords, type Launch, type Launcher, OWN_CODE, RUNS_OTHERS } from "./launchers/launcher";
+import { RUNNERS, runnerLaunch } from "./launchers/runner";
 import { searcher, xargs } from "./launchers/search";
 import { shell } from "./launchers/shell";
 import { unwrap } from "./launchers/unwrap";
@@ -9,9 +10,6 @@ import { programName, type Word } from "./word";
 
 const each = (names: string, launcher: Launcher) => names.split(" ").map((name) => [name, launcher] as const);
 const afterDashes = (args: Word[]) => args.slice(args[0]?.value === "--" ? 1 : 0);
-
-/** Programs that are wrappers only with some subcommand, as in `npm exec`. */
-const RUNNERS = new Set([...WRAPPERS.keys()].map((name) => name.split(" ")[0]));
 
 const LAUNCHERS = new Map<string, Launcher>([
   ...each("sh bash rbash zsh dash ash ksh mksh", shell),
@@ -52,11 +50,10 @@ export function launchOf(words: Word[]): Launch {
   if (program.kind !== "literal") return { unknown: "The program's name is computed." };
   const name = programName(program);
   const wrapper = WRAPPERS.get(name);
-  const runner = RUNNERS.has(name) && WRAPPERS.get(`${name} ${args[0]?.value}`);
   const launch = wrapper
     ? unwrap(wrapper, args)
-    : runner
-      ? unwrap(runner, args.slice(1))
+    : RUNNERS.has(name)
+      ? runnerLaunch(name, args)
       : (LAUNCHERS.get(name)?.(args, name) ?? {});
   // `./timeout` is whatever the project keeps under that name.
   launch.transparent &&= [name, `/bin/${name}`, `/usr/bin/${name}`].includes(program.value);

@@ -1,35 +1,15 @@
 import { posix } from "node:path";
 import { FILE_PROGRAMS, type FileProgram } from "./file-programs";
+import { gitOperands } from "./git-operands";
+import { launchOf } from "./launch";
+import { as, mentions, type Operand, withValue } from "./operand";
 import { type Arguments, findOption, namesIn, readArguments } from "./options";
 import { HARMLESS_DEVICE } from "./redirects";
-import { isOption, literalWord, programName, type Word } from "./word";
-
-/** A word that names a file. `mention` is a word that looks like a path, given to a program that is not known. */
-export interface Operand {
-  word: Word;
-  use: "list" | "read" | "edit" | "remove" | "mention";
-}
+import { GAP, isOption, literalWord, programName, type Word } from "./word";
 
 const HERE = literalWord(".");
-const as = (use: Operand["use"], words: Word[]): Operand[] => words.map((word) => ({ word, use }));
-const withValue = ({ text, kind, splits }: Word, value: string): Word => ({
-  text,
-  value,
-  kind,
-  splits,
-  path: value.startsWith("~/") ? value : undefined,
-});
-
-/** Paths in `x`, `--option=x` and curl's `@x`. */
-function mentions(words: Word[]): Operand[] {
-  const paths = words
-    .filter(({ value }) => /[./]/.test(value) && !/\s|:\/\//.test(value))
-    .map((word) => (word.path ? word : withValue(word, word.value.replace(/^[\w-]*=@?|^(?:-\w)?@/, ""))));
-  return as(
-    "mention",
-    paths.filter((word) => !isOption(word)),
-  );
-}
+/** Certainly a folder that exists, so that things go into it and none takes its place. */
+const EXISTING_FOLDER = /^~$|(?:^|\/)\.{0,2}$/;
 
 function transfers(program: FileProgram, parsed: Arguments): Operand[] {
   const folder = findOption(parsed, "-t --target-directory")?.value;
@@ -48,11 +28,19 @@ function transfers(program: FileProgram, parsed: Arguments): Operand[] {
     };
   });
   const taken = program.operands === "move" ? as("remove", sources) : [];
-  return [...as("read", sources), ...taken, ...as("edit", [destination, ...inside])];
+  const takesFolders =
+    program.operands === "move" || Boolean(findOption(parsed, "-r -R -a --recursive --archive"));
+  const mayBeReplaced = !folder && sources.length === 1 && !EXISTING_FOLDER.test(destination.value);
+  return [
+    ...as("read", sources),
+    ...taken,
+    ...as("edit", [destination], takesFolders && mayBeReplaced),
+    ...as("edit", inside, takesFolders),
+  ];
 }
 
 function knownOperands(name: string, program: FileProgram, args: Word[]): Operand[] {
-  const parsed = readArguments(args, program.valued);
+  const parsed = readArguments(args, program.valued, false, program.fullNames);
   const valuesOf = (names?: string) =>
     names
       ? parsed.options.flatMap(({ name, value }) => (value && namesIn(names).includes(name) ? value : []))
@@ -74,7 +62,8 @@ function knownOperands(name: string, program: FileProgram, args: Word[]): Operan
   ];
 }
 
-function findOperands(args: Word[]): Operand[] {
+function findOperands(words: Word[]): Operand[] {
+  const args = words.slice(1);
   const rest = args.slice(
     Math.max(
       0,
@@ -84,30 +73,33 @@ function findOperands(args: Word[]): Operand[] {
   const end = rest.findIndex(({ value }) => /^[-(!]/.test(value));
   const starts = end === -1 ? rest : rest.slice(0, end);
   const written = rest.filter((_, index) => /^-(?:fprint|fls)/.test(rest[index - 1]?.value ?? ""));
-  const deletes = rest.some(({ value }) => value === "-delete");
-  return [...as(deletes ? "edit" : "list", starts.length > 0 ? starts : [HERE]), ...as("edit", written)];
+  // What is done to each file that it finds is done inside the folders that it starts from.
+  const uses = (launchOf(words).commands ?? [])
+    .filter(([program]) => program && programName(program) !== "find")
+    .flatMap(operandsOf)
+    .flatMap(({ word, use }) => (word.value.includes(GAP) ? use : []));
+  const changes =
+    rest.some(({ value }) => value === "-delete") || uses.includes("edit") || uses.includes("remove");
+  const use = changes ? "edit" : uses.includes("read") ? "read" : "list";
+  return [...as(use, starts.length > 0 ? starts : [HERE], changes), ...as("edit", written)];
 }
 
-function gitOperands(args: Word[]): Operand[] {
-  const [subcommand, ...rest] = readArguments(args, "-c -C", true).operands;
-  const { operands } = readArguments(rest, "-m --message");
-  const name = subcommand?.value ?? "";
-  if (/^(?:status|ls-files|ls-tree|check-ignore|commit|add)$/.test(name)) return as("list", operands);
-  if (!/^(?:log|diff|show|blame)$/.test(name)) return mentions(args);
-  // `HEAD:.env` names a file too.
-  return as(
-    "read",
-    operands.map((word) =>
-      word.value.includes(":") ? withValue(word, word.value.replace(/^[^:]*:\/?/, "")) : word,
-    ),
+/** `perl -pi -e CODE FILE…`, and Ruby's likewise. */
+function inPlaceOperands(args: Word[]): Operand[] | undefined {
+  if (!args.some(({ value }) => /^-[\dalnpw]*i/.test(value))) return undefined;
+  const files = args.filter(
+    (word, index) => !isOption(word) && !/^-\w*e$/i.test(args[index - 1]?.value ?? ""),
   );
+  return as("edit", files);
 }
 
-function allOperands(name: string, args: Word[]): Operand[] {
+function allOperands(name: string, words: Word[]): Operand[] {
+  const args = words.slice(1);
   const program = FILE_PROGRAMS.get(name);
   if (program) return knownOperands(name, program, args);
-  if (name === "find") return findOperands(args);
+  if (name === "find") return findOperands(words);
   if (name === "git") return gitOperands(args);
+  if (name === "perl" || name === "ruby") return inPlaceOperands(args) ?? mentions(args);
   if (name !== "dd") return mentions(args);
   const valuesOf = (key: string) =>
     args
@@ -119,6 +111,6 @@ function allOperands(name: string, args: Word[]): Operand[] {
 /** The files that a command names, and what it does with each. */
 export function operandsOf(words: Word[]): Operand[] {
   if (!words[0]) return [];
-  const operands = allOperands(programName(words[0]), words.slice(1));
+  const operands = allOperands(programName(words[0]), words);
   return operands.filter(({ word }) => !HARMLESS_DEVICE.test(word.value));
 }

@@ -29,7 +29,12 @@ export function namesIn(list: string): string[] {
 }
 
 /** Reads arguments as getopt does. `valued` lists the options that take a value, such as `-n --lines`. */
-export function readArguments(words: Word[], valued = "", stopAtOperand = false): Arguments {
+export function readArguments(
+  words: Word[],
+  valued = "",
+  stopAtOperand = false,
+  fullNames = false,
+): Arguments {
   const valuedNames = namesIn(valued);
   const options: Option[] = [];
   const operands: Word[] = [];
@@ -43,7 +48,9 @@ export function readArguments(words: Word[], valued = "", stopAtOperand = false)
     } else if (value.startsWith("--")) {
       const equals = value.indexOf("=");
       const written = equals === -1 ? value : value.slice(0, equals);
-      const name = valuedNames.find((candidate) => candidate.startsWith(written));
+      const name = valuedNames.find((candidate) =>
+        fullNames ? candidate === written : candidate.startsWith(written),
+      );
       options.push({
         name: name ?? written,
         value: equals !== -1 ? tail(word, equals + 1) : name ? words[index++] : undefined,

@@ -108,6 +108,14 @@ test("no server starts on a restore that was cut short, and the next restore sti
   expect(await restored.read(erased)).toMatchObject({ erased: true, input: {} });
 });
 
+test("a backup from a newer release is refused, and the database stays as it was", async () => {
+  const server = await auditedServerForTest();
+  await server.sql("INSERT INTO _prisma_migrations (id, checksum, migration_name) VALUES ('1', '', 'later')");
+  const restoreNow = await backedUp(server);
+  await expect(restoreNow({}, "CREATE TABLE witness ()")).rejects.toThrow("made by a newer release");
+  await withConnection(server.service.config.databaseUrl, (client) => client.query("SELECT FROM witness"));
+});
+
 const LOSE = "DROP SCHEMA public CASCADE; CREATE SCHEMA public";
 
 test.each([

@@ -9,7 +9,7 @@ import { erasedOnRequest } from "@/server/audit/stored-entries";
 import { type PublicKey, parsePublicKey } from "@/server/audit/tree/note";
 import type { Database } from "@/server/database/client";
 import { withConnection } from "@/server/database/connection";
-import { migrate } from "@/server/database/migrate";
+import { migrate, migrationNames } from "@/server/database/migrate";
 import { type Access, limitAccessTo, NO_ACCESS, readAccess } from "./access";
 import { DUMP_NAME } from "./backup";
 import { runPostgresTool } from "./postgres-tools";
@@ -52,6 +52,13 @@ async function dropNewerSetting(script: string): Promise<void> {
   }
 }
 
+const refuseNewerRelease = () => `
+  DO $$ BEGIN
+    IF EXISTS (SELECT FROM public._prisma_migrations WHERE migration_name <> ALL ('{${migrationNames()}}')) THEN
+      RAISE 'Nothing was restored. The backup was made by a newer release: upgrade Countersign first.';
+    END IF;
+  END $$;`;
+
 /** The dump is unpacked first and loaded in one transaction, so a damaged one leaves the database as it was. */
 async function load(dump: string, url: string, dataDir: string, erased: string[]): Promise<void> {
   const scratch = await mkdtemp(join(dataDir, "restoring-"));
@@ -66,7 +73,7 @@ async function load(dump: string, url: string, dataDir: string, erased: string[]
     ]);
     await dropNewerSetting(script);
     const mark = join(scratch, "mark.sql");
-    await writeFile(mark, markUnfinished(erased));
+    await writeFile(mark, refuseNewerRelease() + markUnfinished(erased));
     const options = ["--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1"];
     await runPostgresTool(
       dataDir,
@@ -147,12 +154,12 @@ export async function restore(
     actor: HOST,
     data: { reason },
   });
-  await markFinished(database);
 
   const key = await restartLog(database, new Keyring(dataDir), {
     cause: "restored",
     formerKeyring: new Keyring(backup),
     data: { backupWrittenAt: (await stat(dump)).mtime, access },
   });
+  await markFinished(database);
   return { key, access };
 }

@@ -2,7 +2,7 @@ import pg from "pg";
 import { Problem } from "@/core/problem";
 import type { Database } from "@/server/database/client";
 
-/** Exists from the moment that a backup is loaded until its access has been limited and its erasures repeated. */
+/** Exists from the moment that a backup is loaded until the restore is complete. */
 const TABLE = "public.unfinished_restore";
 
 /** SQL that makes the mark, with the requests that are still to be erased. */

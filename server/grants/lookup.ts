@@ -1,4 +1,5 @@
 import { needsAnswer } from "@/core/answer/answerable";
+import { isStrictReview } from "@/core/guardian/strict-review";
 import type { Conclusion } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
 import type { Step } from "@/core/wire/request";
@@ -53,7 +54,7 @@ async function covering(
   grants: LiveGrant[],
   [record, judgement]: Asked,
 ): Promise<LiveGrant[]> {
-  const edits = grants.find(({ kind }) => kind === "edits");
+  const edits = !isStrictReview(record.progress.trace[0]) && grants.find(({ kind }) => kind === "edits");
   if (edits && (await judge(service, record, "acceptEdits")).ruling.asking === "allow") return [edits];
   const remembered = grants.filter(({ kind }) => kind === "session");
   const wanted = remembered.length > 0 ? sessionKeys(record, judgement) : [];

@@ -172,6 +172,10 @@ test("the end of a strict review allows nothing that it had sent on, nor what th
   const unsure = assessment("escalate", "low", "low");
   answer = unsure;
   const waiting = await afterAutomation(server, await server.ask(ofSubagent("make test")));
+  await server.api(server.reviewer, "POST", `/machines/${id}/sessions/${session.id}/accept-edits`, {
+    minutes: 5,
+  });
+  const edit = await afterAutomation(server, await server.ask(ofSubagent("touch notes")));
   const witness = await afterAutomation(server, await server.ask(ofSubagent("make clean")));
   const held = deferred();
   answer = held.promise;
@@ -182,9 +186,10 @@ test("the end of a strict review allows nothing that it had sent on, nor what th
   await report({ type: "turn-ended" });
   held.resolve(unsure);
   expect((await afterAutomation(server, beingRead)).status).toBe("pending");
-  await server.setPolicy({ permissions: { allow: ["Bash(make *)"] } });
+  const twin = await afterAutomation(server, await server.ask(ofSubagent("make clean")));
+  await server.decide(twin.id, { decision: "allow", scope: "session" });
   expect((await server.read(witness.id, "?wait=30")).status).toBe("allowed");
-  expect((await server.read(waiting.id)).status).toBe("pending");
+  for (const request of [waiting, edit]) expect((await server.read(request.id)).status).toBe("pending");
 });
 
 test("it is shown no command's output, and no masked command that calls itself a network prompt", async () => {

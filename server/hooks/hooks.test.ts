@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { MAX_CONTENT_BYTES } from "@/core/limits";
 import { deferred, hookAnswer, startReceiver } from "@/server/testing/receiver";
 import { afterAutomation, startTestServer, submission } from "@/server/testing/server";
 import { REQUESTS_AT_ONCE } from "./stage";
@@ -64,8 +65,20 @@ describe("HTTP hooks", () => {
     expect((await afterAutomation(server, body)).status).toBe("allowed");
     expect(hook.calls).toHaveLength(REQUESTS_AT_ONCE.each + 1);
 
+    const withdrawn = await server.ask(submission("flood, withdrawn"));
+    await server.api(server.agent, "POST", `/requests/${withdrawn.id}/withdraw`, {});
+    const large = () => submission("flood", { reason: "a".repeat(MAX_CONTENT_BYTES - 1000) });
+    let last;
+    for (let count = 0; count < 16; count++) last = await server.ask(large());
+    expect((await afterAutomation(server, last)).trace.at(-1)).toMatchObject({
+      verdict: "failed",
+      detail: expect.stringContaining("Too many"),
+    });
+
     released.resolve(ALLOW);
     for (const request of flood) expect((await afterAutomation(server, request)).status).toBe("allowed");
+    expect((await outcome()).status).toBe("allowed");
+    expect(hook.calls.filter(({ text }) => text.includes("withdrawn"))).toEqual([]);
   });
 
   test("a late deny beats an early allow, and does not wait for a hook that hangs", async () => {

@@ -10,6 +10,7 @@ import type { Step } from "@/core/wire/request";
 import { weigh } from "@/server/offload/offload";
 import { LONG_STEP_BYTES, restBefore } from "@/server/pace";
 import { limitPerMachine } from "@/server/per-machine";
+import { isOutdated } from "@/server/requests/feed";
 import type { Judgement } from "@/server/requests/judge";
 import { maskSecrets } from "@/server/secrets/mask";
 import { perService, type Service } from "@/server/service";
@@ -43,7 +44,22 @@ export const hooksFor = (service: Service, { rules, action }: Judged, tool: stri
 /** Each is a process or a connection for every hook. */
 export const REQUESTS_AT_ONCE = { each: 64, all: 512 };
 
-const inTurn = perService(() => limitPerMachine(REQUESTS_AT_ONCE.each, REQUESTS_AT_ONCE.all));
+const MAX_WAITING_WEIGHT = 128 * 1024 * 1024;
+/** About what a request takes in memory beyond its text. */
+const RECORD_WEIGHT = 8 * 1024;
+
+const queueOf = perService(() => ({
+  inTurn: limitPerMachine(REQUESTS_AT_ONCE.each, REQUESTS_AT_ONCE.all),
+  waiting: new Map<string, number>(),
+}));
+
+const unheard = (detail: string): Step => ({
+  stage: "hook",
+  name: "hooks",
+  verdict: "failed",
+  detail,
+  ms: 0,
+});
 
 export async function runHooks(
   service: Service,
@@ -53,7 +69,19 @@ export async function runHooks(
 ): Promise<Step[]> {
   const hooks = hooksFor(service, judged, record.submission.tool);
   if (hooks.length === 0) return [];
-  return inTurn(service)(record.machine.id, () => runTogether(hooks, record, judged.rules, stopping));
+  const { id: machineId } = record.machine;
+  const weight = weigh(record.submission) + RECORD_WEIGHT;
+  const { inTurn, waiting } = queueOf(service);
+  const add = (change: number) => waiting.set(machineId, (waiting.get(machineId) ?? 0) + change);
+  // A request that has ended no longer counts against its machine's backlog, and may still be in line here.
+  if ((waiting.get(machineId) ?? 0) > MAX_WAITING_WEIGHT)
+    return [unheard("Too many of this machine's requests wait for hooks.")];
+  add(weight);
+  return inTurn(machineId, async () =>
+    isOutdated(service, record)
+      ? [unheard("The request changed while it waited for the hooks.")]
+      : runTogether(hooks, record, judged.rules, stopping),
+  ).finally(() => add(-weight));
 }
 
 /** Any refusal wins, so the first one ends the wait for the rest. */

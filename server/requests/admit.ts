@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { abridge } from "@/core/action/abridge";
 import { Problem } from "@/core/problem";
 import { type Conclusion, decides, precedence, refuses } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
@@ -64,11 +65,17 @@ async function concludeAtOnce(
   return precedence(step, stagesOf(service, record, judgement));
 }
 
-/** A rule may deny an edit precisely because the file is secret, and nobody needs a diff then. */
+/** A rule may deny an edit precisely because the file is secret. Some agents quote all of it in the edit itself. */
+function withoutFileTexts(submission: Submission): Submission {
+  const { tool, input, facts: { files = {}, ...facts } = {} } = submission;
+  const quotesFile = Object.values(files).some((text) => text && text === input.old_string);
+  return { ...submission, input: quotesFile ? abridge(tool, input) : input, facts };
+}
+
 function keptOf(incoming: Incoming): Incoming {
   const { subject, judgement } = incoming;
   if (!subject.submission.facts?.files || !refuses(judgement.step)) return incoming;
-  const submission = { ...subject.submission, facts: { ...subject.submission.facts, files: undefined } };
+  const submission = withoutFileTexts(subject.submission);
   return { ...incoming, subject: { ...subject, submission }, content: JSON.stringify(submission) };
 }
 
@@ -114,8 +121,8 @@ async function stored(service: Service, again: RequestRecord, content: string): 
   const first = (await loadRequest(service)(again.id))?.record;
   const erased = first?.salt === null;
   const sent: Submission = JSON.parse(content);
-  if (first?.status === "denied" && !first.submission.facts?.files) delete sent.facts?.files;
-  if (first?.machine.id === again.machine.id && (erased || isDeepStrictEqual(first.submission, sent)))
-    return first;
+  const forms = first?.status === "denied" ? [sent, withoutFileTexts(sent)] : [sent];
+  const isSame = erased || forms.some((form) => isDeepStrictEqual(first?.submission, form));
+  if (first?.machine.id === again.machine.id && isSame) return first;
   throw new Problem("conflict", `The id ${again.id} already belongs to a request with other content.`);
 }

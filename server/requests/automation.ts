@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { isStrictReview } from "@/core/guardian/strict-review";
-import { callsForPerson, precedence, refuses, type Stages } from "@/core/request/precedence";
+import { type Conclusion, callsForPerson, precedence, refuses, type Stages } from "@/core/request/precedence";
 import type { RequestRecord } from "@/core/request/record";
 import { concluded, underReviews } from "@/core/request/transitions";
 import { SERVER } from "@/core/wire/audit-entry";
@@ -44,16 +44,20 @@ function keepingMark(first: Judgement, current: Judgement): Judgement {
   return keeps ? { ...current, step: first.step } : current;
 }
 
+/** No change undoes a stage's refusal, and only a deny rule overtakes its call for a person. */
+const stands = ({ steps: [, ...heard] }: Conclusion, { step }: Judgement) =>
+  heard.some(refuses) || (heard.some(callsForPerson) && !refuses(step));
+
 async function conclude(service: Service, arrived: RequestRecord, first: Judgement): Promise<void> {
   let judgement = first;
   let conclusion = await precedence(judgement.step, stagesOf(service, arrived, judgement));
   const after = await changeRequest(service, arrived.id, async (record) => {
     if (record.progress.waitingFor !== "automation") return undefined;
     // The stages answered a while ago. New rules, a pause or a grant that may have been revoked need asking anew.
-    // A refusal stands, whatever has changed.
-    const current = conclusion.steps.some(refuses)
-      ? judgement
-      : keepingMark(first, await judge(service, record));
+    const latest = keepingMark(first, await judge(service, record));
+    const current = stands(conclusion, latest)
+      ? { ...latest, step: judgement.step, rulesTag: judgement.rulesTag }
+      : latest;
     const stages = stagesOf(service, record, current);
     if (!alike(current, judgement)) conclusion = await precedence(current.step, stages);
     else if (conclusion.deciding?.stage === "grant") {

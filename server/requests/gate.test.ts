@@ -222,6 +222,9 @@ test("the text of a file is not stored with an edit that a rule denies", async (
   expect((await gate(gated)).verdict).toBe("deny");
   for (const _ of ["first", "again"]) expect((await server.ask(asked)).status).toBe("denied");
   expect((await server.ask({ ...asked, input: gated.input })).status).toBe(409);
+  const whole = { file_path, old_string: "KEY=private", new_string: "KEY=private\nDEBUG=1" };
+  const quoting = { ...edit(), tool: "Edit", input: whole };
+  for (const _ of ["first", "again"]) expect((await server.ask(quoting)).status).toBe("denied");
   const rows = await server.service.database.prisma.request.findMany({ where: { sessionId: session.id } });
-  expect(rows.map(({ content }) => content.includes("private"))).toEqual([false, false]);
+  expect(rows.map(({ content }) => content.includes("private"))).toEqual([false, false, false]);
 });

@@ -166,19 +166,22 @@ test("stricter terms for the same command bind a request that was already under 
   expect((await server.decide(id, "allow", server.admin)).body.status).toBe("allowed");
 });
 
-test("a hook's denial stands, although a rule came to allow the call while the hook thought", async () => {
-  const verdict = deferred();
-  const { hooks, calls } = await startHook(() => verdict.promise);
-  await server.setPolicy({ hooks });
-  const request = await server.ask(submission("make frozen"));
-  await expect.poll(() => calls).toHaveLength(1);
-  await server.setPolicy({ hooks, permissions: { allow: ["Bash(make *)"] } });
-  verdict.resolve(hookAnswer({ behavior: "deny", message: "Change freeze" }));
-  expect(await afterAutomation(server, request)).toMatchObject({
-    status: "denied",
-    message: "Change freeze",
-  });
-});
+test.each([
+  ["denial", hookAnswer({ behavior: "deny" }), "denied"],
+  ["failure", "not JSON", "pending"],
+])(
+  "a hook's %s stands, although a rule came to allow the call while the hook thought",
+  async (_, reply, status) => {
+    const verdict = deferred();
+    const { hooks, calls } = await startHook(() => verdict.promise);
+    await server.setPolicy({ hooks });
+    const request = await server.ask(submission("make frozen"));
+    await expect.poll(() => calls).toHaveLength(1);
+    await server.setPolicy({ hooks, permissions: { allow: ["Bash(make *)"] } });
+    verdict.resolve(reply);
+    expect((await afterAutomation(server, request)).status).toBe(status);
+  },
+);
 
 test("a machine's new team is not shown what it did for its former one", async () => {
   await server.setPolicy({});

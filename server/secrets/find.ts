@@ -37,10 +37,11 @@ function* reportedBySecretlint(content: string): Generator<Secret> {
 const PASSWORD_IN_ADDRESS = /:\/\/[^\s:/@]{0,200}:([\w%+=.,~!^-]{1,200})@/dg;
 const KEY_MATERIAL = /(?<![\w+/=-])([\w+/=-]{16,4000})/dg;
 const OWN_TOKEN = /\b(cs_(?:machine|person)_[\w-]{43})/dg;
-const BEARER_TOKEN = /\bBearer ((?=[\w+/.-]{0,200}\d)[\w+/.-]{16,4000}={0,2})/dg;
-/** Base 64, or parts with dots between them. Never both, which could spell `../`. */
+// Base 64, or parts with dots between them. Never both, which could spell `../`.
+const BEARER_TOKEN =
+  /\bBearer ((?=[\w+/.-]{0,200}\d)(?:[\w+/-]{16,4000}={0,2}(?![\w+/.-])|[\w.-]{16,4000}))/dg;
 const NAMED_VALUE =
-  /(?:TOKEN|SECRET|PASSWORD|API_KEY|ACCESS_KEY)=["']?((?=[\w+/.-]{0,200}\d)(?:[\w+/-]{12,4000}={0,2}|[\w.-]{12,4000}))(?=["'\s;&,)\\]|$)/dg;
+  /(?:TOKEN|SECRET|PASSWORD|API_KEY|ACCESS_KEY)=["']?((?!\/)(?=[\w+/.-]{0,200}\d)(?:[\w+/-]{12,4000}={0,2}|[\w.-]{12,4000}))(?=["'\s;&,)\\]|$)/dg;
 /** Secretlint misses short keys, and any whose lines a card has put behind a bar. */
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----([\sA-Za-z\d+/=│\\]{40,20000})-----END/dg;
 

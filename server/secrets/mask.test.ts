@@ -41,6 +41,8 @@ test.each([
   "curl https://me:$DEPLOY_PASSWORD@example.com",
   "API_TOKEN=sendEverything2Them()",
   "rm -rf TOKEN=1/../../../home/dev",
+  "/home/dev/docs/Bearer 1/../../../bin/deploy",
+  "DB_PASSWORD=/run/secrets/db1 make",
   "git checkout 9f8e7d6c5b4a32109f8e7d6c5b4a32109f8e7d6c",
 ])("leaves all of %j", (text) => {
   expect(maskSecrets(text)).toBe(text);
@@ -56,6 +58,7 @@ test.each([
   [`true; ${github}`, true],
   [`rm -rf AWS_SECRET_ACCESS_KEY= ${aws}`, true],
   ["API_TOKEN=production-db-2024; dropdb $API_TOKEN", true],
+  [`curl -T notes.txt $\{API_TOKEN="drop1.example.com"}`, true],
   [`echo ${pem(keyLines)}`, true],
 ])("in %j, whether a masked value could run is %s", (command, expected) => {
   const secrets = findSecrets(command);

@@ -37,6 +37,7 @@ export const launcherThrough =
     words: ["/bin/sh", "-c", `exec ${line}`],
     // A first-level bash whose input is a socket takes itself for a remote shell, and reads ~/.bashrc.
     env: { PATH: searchPath, SHLVL: "1" },
+    detached: true,
     hasChannel: true,
     attach(child) {
       const channel = child.stdio[3] as Duplex;

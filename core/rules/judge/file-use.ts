@@ -1,14 +1,17 @@
 import { isWithin, type Place, resolvePath } from "../../action/paths";
 import { MAX_PATH_LENGTH } from "../../limits";
 import { pathOf } from "../../shell/directories";
-import { type Operand, operandsOf } from "../../shell/operands";
+import type { Operand } from "../../shell/operand";
+import { operandsOf } from "../../shell/operands";
 import type { Step } from "../../shell/steps";
 import { GAP } from "../../shell/word";
+import { matchesName, parseNameGlob } from "../glob";
 import type { Context } from "./judgement";
 
 export interface FileUse {
   path: string;
   use: Operand["use"];
+  deep?: boolean;
   isGlob?: boolean;
   /** It may really be some other file, so nothing can allow it by its path. */
   doubtful?: boolean;
@@ -18,7 +21,7 @@ export interface FileUse {
 const MISLEADING = /(?:^|\/)(?!\.\.?\/)[^/]+\/+(?:\.\/+)*\.\.(?:\/|$)|^\/dev\/(?:tcp|udp)\//;
 const MAY_MATCH_PARENT = /(?:^|\/)\.[*?[]/;
 
-export function usesOf({ word, use }: Operand, directories: string[], place: Place): FileUse[] {
+export function usesOf({ word, use, deep }: Operand, directories: string[], place: Place): FileUse[] {
   if (word.value.length > MAX_PATH_LENGTH)
     return use === "mention" ? [] : [{ path: `/${GAP}`, use, doubtful: true }];
   const isGlob = word.kind === "glob";
@@ -26,7 +29,7 @@ export function usesOf({ word, use }: Operand, directories: string[], place: Pla
     word.kind === "computed" || MISLEADING.test(word.value) || (isGlob && MAY_MATCH_PARENT.test(word.value));
   const paths = directories.map((directory) => pathOf(word, place, directory));
   const distinct = paths.filter((path, index) => paths.indexOf(path) === index);
-  return distinct.map((path) => ({ path, use, isGlob, doubtful: doubtful || path.includes(GAP) }));
+  return distinct.map((path) => ({ path, use, deep, isGlob, doubtful: doubtful || path.includes(GAP) }));
 }
 
 /** The files that one step of a script names. */
@@ -43,6 +46,21 @@ export function usesOfStep(step: Step, place: Place): FileUse[] {
     if (operand.use !== "mention" || !handsOn) files.push(...usesOf(operand, step.directories, place));
   }
   return files;
+}
+
+export const reachesInside = ({ use, deep }: FileUse): boolean => use === "remove" || deep === true;
+
+/** What a path may turn out to be, where its start is computed or a glob: one in the project or the home folder. */
+export function guessesAt({ path, isGlob }: FileUse, { root, home }: Place): string[] {
+  const gap = path.lastIndexOf(`${GAP}/`);
+  if (gap !== -1) return [root, home].map((anchor) => anchor + path.slice(gap + 1));
+  if (!isGlob || isWithin(path, root)) return [];
+  const names = path.split("/");
+  return [root, home].flatMap((anchor) => {
+    const leading = anchor.split("/");
+    const fits = leading.every((name, index) => matchesName(parseNameGlob(names[index] ?? ""), name));
+    return fits ? [anchor, ...names.slice(leading.length)].join("/") : [];
+  });
 }
 
 export function normaliseRealPaths(reported: Record<string, string> = {}, place: Place): Map<string, string> {

@@ -1,8 +1,8 @@
 import { isWithin } from "../../action/paths";
 import type { Rule } from "../rule";
-import { type FileUse, spellingsOf } from "./file-use";
+import { type FileUse, guessesAt, reachesInside, spellingsOf } from "./file-use";
 import { marksOfPath } from "./guarded";
-import { BUILT_IN, type Context, type Cover, coverBy, type Judgement } from "./judgement";
+import { BUILT_IN, blankJudgement, type Context, type Cover, coverBy, type Judgement } from "./judgement";
 
 /** Windows also knows a file by a short name, such as `GIT~1`. */
 const SHORT_NAME = /~\d/;
@@ -10,11 +10,21 @@ const SHORT_NAME = /~\d/;
 export const writes = ({ use }: FileUse): boolean => use === "edit" || use === "remove";
 const isDeny = ({ match }: Rule) => match.verdict === "deny";
 
-/** Adds the deny, ask and review rules and the marks that either end of a path meets. */
+/** Adds the deny, ask and review rules and the marks that a path meets, or may. */
 export function restrictFile(file: FileUse, judgement: Judgement, context: Context): void {
-  const { place, budget } = context;
-  budget.spend(400 + file.path.length * 4);
+  context.budget.spend(400 + file.path.length * 4);
   if (file.use === "list") return;
+  restrictPath(file, judgement, context);
+  for (const path of guessesAt(file, context.place)) {
+    const guess = blankJudgement("");
+    restrictPath({ ...file, path }, guess, context);
+    judgement.possible.push(...guess.matched, ...guess.possible);
+  }
+}
+
+/** Both ends of a symlink count. */
+function restrictPath(file: FileUse, judgement: Judgement, context: Context): void {
+  const { place, budget } = context;
   for (const path of spellingsOf(file.path, context).all) {
     judgement.marks.push(...marksOfPath(path, file, context));
     for (const { paths } of context.restricting) {
@@ -24,7 +34,7 @@ export function restrictFile(file: FileUse, judgement: Judgement, context: Conte
       if (writes(file)) matched.push(...paths.read.matching(path, place, budget).filter(isDeny));
       (file.use === "mention" ? judgement.possible : judgement.matched).push(...matched);
       if (file.isGlob) judgement.possible.push(...index.matchingGlob(path, place, budget));
-      if (file.use !== "remove") continue;
+      if (!reachesInside(file)) continue;
       judgement.possible.push(
         ...index.inside(path, place, budget),
         ...paths.read.inside(path, place, budget).filter(isDeny),

@@ -4,7 +4,7 @@ import { readArguments } from "../../shell/options";
 import { GAP, programName, type Word } from "../../shell/word";
 import { PathIndex } from "../path-index";
 import { foldPath, parsePathPattern } from "../path-pattern";
-import type { FileUse } from "./file-use";
+import { type FileUse, reachesInside } from "./file-use";
 import type { Context, Mark } from "./judgement";
 
 type Surroundings = Pick<Context, "place" | "budget" | "guardedPaths">;
@@ -66,7 +66,8 @@ for (const [text, mark] of [
     `
     //**/.git //**/.claude //**/.codex //**/.agents //**/.vscode //**/.idea //**/.husky //**/.mcp.json //**/.npmrc
     //**/.gitconfig //**/.gitmodules //**/.ripgreprc //**/.envrc
-    //**/.bashrc //**/.bash_profile //**/.zshrc //**/.zshenv //**/.zprofile //**/.profile`,
+    //**/.bashrc //**/.bash_profile //**/.zshrc //**/.zshenv //**/.zprofile //**/.profile
+    //**/.bash_login //**/.bash_logout //**/.bash_aliases //**/.zlogin //**/.zlogout //**/.config/fish //**/.config/git`,
   ),
 ]) {
   SENSITIVE_PATHS.add(parsePathPattern(text, true), mark);
@@ -78,10 +79,10 @@ const AGENT_WORKSPACE = /\/\.(?:claude|codex)\/(?:plans|worktrees|projects\/[^/]
 const SETTINGS_FILE =
   /\/(?:[\w.-]*settings[\w.]*\.json|\.claude\.json|hooks\.json|(?:config|requirements)\.toml|rules(?:\/[^/]*)?)$/i;
 
-function reportedMarks(path: string, { use }: FileUse, { guardedPaths = [] }: Surroundings): Mark[] {
+function reportedMarks(path: string, file: FileUse, { guardedPaths = [] }: Surroundings): Mark[] {
   const folded = foldPath(path);
   return guardedPaths.flatMap((guarded) => {
-    if (!isWithin(folded, guarded) && !(use === "remove" && isWithin(guarded, folded))) return [];
+    if (!isWithin(folded, guarded) && !(reachesInside(file) && isWithin(guarded, folded))) return [];
     return SETTINGS_FILE.test(guarded) || /\/(?:\.claude|\.codex|claude-code|codex)$/.test(guarded)
       ? AGENT_SETTINGS
       : OWN_FILES;

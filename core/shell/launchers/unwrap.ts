@@ -5,6 +5,13 @@ import type { Wrapper } from "./wrappers";
 
 const mayShift = (word: Word) => word.splits || word.kind === "glob";
 
+const withoutVersion = (command: Word[]): Word[] =>
+  command.map((word, index) =>
+    index === 0 && word.value.lastIndexOf("@") > 0
+      ? { ...word, value: word.value.replace(/(?!^)@[^@/]*$/, "") }
+      : word,
+  );
+
 export function unwrap(wrapper: Wrapper, args: Word[]): Launch {
   const own = readArguments(args, wrapper.valued, true);
   if (findOption(own, "--help --version") ?? findOption(own, wrapper.inert ?? "")) return {};
@@ -30,7 +37,7 @@ export function unwrap(wrapper: Wrapper, args: Word[]): Launch {
     return { ...launch, scripts: [joinWords([script, ...command])] };
   }
   if (command.length === 0) return { ...launch, runsInput: wrapper.opensShell };
-  launch.commands = [command];
+  launch.commands = [wrapper.takesVersion ? withoutVersion(command) : command];
   if (wrapper.joins) launch.scripts = [joinWords(command)];
   return launch;
 }

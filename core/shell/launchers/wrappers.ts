@@ -14,6 +14,8 @@ export interface Wrapper {
   joins?: boolean;
   /** Words such as `A=1` before the command set variables. */
   takesVariables?: boolean;
+  /** The program may be written with its package's version, as in `wrangler@latest`. */
+  takesVersion?: boolean;
   /** With no command it starts a shell. */
   opensShell?: boolean;
   /** The arguments, up to the command, with which Claude Code looks through it for allow rules. */
@@ -28,7 +30,13 @@ const SWITCH_USER = {
   script: "-c --command",
   opensShell: true,
 };
-const PACKAGE_RUNNER = { valued: "-p -c -w --package --call --workspace --filter", script: "-c --call" };
+const PACKAGE_RUNNER = {
+  valued: "-p -c -w --package --call --workspace --filter",
+  script: "-c --call",
+  takesVersion: true,
+};
+const UV =
+  "-p -w --python --with --with-requirements --with-editable --index --index-url --directory --project --env-file";
 
 /** By name, or by name and subcommand. */
 export const WRAPPERS = new Map<string, Wrapper>(
@@ -97,13 +105,21 @@ export const WRAPPERS = new Map<string, Wrapper>(
         .map((name) => [name, {}]),
     ),
     ...Object.fromEntries(
-      ["npx", "bunx", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"].map((name) => [
-        name,
-        PACKAGE_RUNNER,
-      ]),
+      [
+        "npx",
+        "bunx",
+        "bun x",
+        "npm exec",
+        "npm x",
+        "pnpx",
+        "pnpm exec",
+        "pnpm dlx",
+        "yarn exec",
+        "yarn dlx",
+      ].map((name) => [name, PACKAGE_RUNNER]),
     ),
-    "uv run": { valued: "-p --python --with --project --directory --package --extra --group --env-file" },
-    uvx: { valued: "-p --python --with --from" },
+    "uv run": { valued: `${UV} --package --extra --group --only-group --no-group` },
+    uvx: { valued: `${UV} --from`, takesVersion: true },
     "poetry run": {},
     "pipenv run": {},
     "bundle exec": {},

