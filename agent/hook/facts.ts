@@ -5,7 +5,7 @@ import type { Facts, Session } from "@/core/wire/submission";
 import type { Adapter, ToolCall } from "../adapter";
 import { adapters } from "../adapters";
 import { countersignHome, MANAGED_HOME } from "../machine/home";
-import { followLinks, realPathOf } from "../machine/real-path";
+import { followLinks, type KnownFolders, realPathOf } from "../machine/real-path";
 
 const MAX_GUARDED_PATHS = 64;
 
@@ -21,18 +21,25 @@ export function factsForRules(adapter: Adapter, session: Session, call: ToolCall
 
 export function pathFacts(call: Call, alsoGuarded: string[] = []): Facts {
   const place = placeOf(call);
-  const paths = mentionedPaths(call).map((path) => [path, followLinks(path, place)]);
+  const known: KnownFolders = new Map();
+  const paths = mentionedPaths(call).map((path) => [path, followLinks(path, place, known)]);
   const links = paths.filter(([path, real]) => path !== real);
-  return { realPaths: Object.fromEntries(links), guardedPaths: guardedPaths(call.session.cwd, alsoGuarded) };
+  return {
+    realPaths: Object.fromEntries(links),
+    guardedPaths: guardedPaths(call.session.cwd, alsoGuarded, known),
+  };
 }
 
 /** Every agent's, so that one cannot be used to take the hooks off another. */
-function guardedPaths(root: string, others: string[]): string[] {
+function guardedPaths(root: string, others: string[], known: KnownFolders): string[] {
   const paths = [
     countersignHome(),
     MANAGED_HOME,
     ...adapters.flatMap((adapter) => adapter.settingsPaths(root)),
     ...others,
   ];
-  return [...new Set([...paths, ...paths.map((path) => realPathOf(path))])].slice(0, MAX_GUARDED_PATHS);
+  return [...new Set([...paths, ...paths.map((path) => realPathOf(path, known))])].slice(
+    0,
+    MAX_GUARDED_PATHS,
+  );
 }

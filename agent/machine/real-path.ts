@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { isWithin, type Place, resolvePath } from "@/core/action/paths";
 import { isOnDrive, toWindows } from "@/core/action/windows-paths";
@@ -6,16 +6,20 @@ import { attempt } from "./files";
 
 const MAX_LINKS = 40;
 
+/** What has been looked up during one call, whose paths mostly share their folders. */
+export type KnownFolders = Map<string, string>;
+
 /** Where a write to `path` would land, even if nothing is there yet or a link dangles. */
-export function realPathOf(path: string, linksFollowed = 0): string {
+export function realPathOf(path: string, known: KnownFolders = new Map(), linksFollowed = 0): string {
   const parent = dirname(path);
   if (parent === path || linksFollowed > MAX_LINKS) return path;
-  const real = existsSync(path) && attempt(() => realpathSync.native(path));
-  if (real) return real;
-  const folder = realPathOf(parent, linksFollowed);
   const entry = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+  const real = entry && attempt(() => realpathSync.native(path));
+  if (real) return real;
+  const folder = known.get(parent) ?? realPathOf(parent, known, linksFollowed);
+  if (linksFollowed === 0) known.set(parent, folder);
   if (!entry?.isSymbolicLink()) return join(folder, basename(path));
-  return realPathOf(resolve(folder, readlinkSync(path)), linksFollowed + 1);
+  return realPathOf(resolve(folder, readlinkSync(path)), known, linksFollowed + 1);
 }
 
 /**
@@ -28,7 +32,7 @@ export function nativePathOf(path: string, place: Place): string | undefined {
 }
 
 /** `realPathOf`, from and to the rules' spelling. */
-export function followLinks(path: string, place: Place): string {
+export function followLinks(path: string, place: Place, known?: KnownFolders): string {
   const native = nativePathOf(path, place);
-  return native === undefined ? path : resolvePath(realPathOf(native), place);
+  return native === undefined ? path : resolvePath(realPathOf(native, known), place);
 }

@@ -8,7 +8,7 @@ import type { Suite } from "../harness/figure";
 import { alternate, closedLoop, median, timed } from "../harness/measure";
 import { BENCH_POLICY, routineCall } from "../harness/workload";
 
-const ROUNDS = 40;
+const ROUNDS = 100;
 
 /** The hook as `connect` installs it, from its start to its exit. */
 async function connectedHook(machine: Machine, url: string, token: string) {

@@ -120,9 +120,9 @@ function growthOf({ name, shapes, analyse }: Family<unknown>): Figure[] {
   const costs = Object.entries(shapes).map(([shape, make]) => {
     const costAt = (bytes: number) => {
       const input = within(bytes, make);
-      // The lesser of two, since the collector's work for an earlier input may fall into either.
-      const [one, other] = [costOf(() => analyse(input)), costOf(() => analyse(input))];
-      return one.ms < other.ms ? one : other;
+      // The least of four, since the compiler's work, and the collector's for an earlier input, may fall into any.
+      const tries = Array.from({ length: 4 }, () => costOf(() => analyse(input)));
+      return tries.reduce((least, next) => (next.ms < least.ms ? next : least));
     };
     return { shape, usual: costAt(USUAL_BYTES), tenfold: costAt(10 * USUAL_BYTES) };
   });
