@@ -26,6 +26,8 @@ function endOnAbort(signal: AbortSignal | undefined, send: SendSignal): () => vo
   return () => {
     signal?.removeEventListener("abort", end);
     clearTimeout(timer);
+    // A step that ignored SIGTERM may have outlived its shell.
+    if (signal?.aborted) send("SIGKILL");
   };
 }
 

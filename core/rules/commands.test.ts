@@ -237,6 +237,8 @@ describe("ordinary spellings", () => {
       "git restore ci/flows/a",
       "git checkout main -- ci/flows/a",
       "git -C api diff key",
+      "git -C src show HEAD:api/key",
+      'git -C "" diff api/key',
       "git show -m HEAD:.env",
       "git log -p -m .env",
       "git show :0:.env",
@@ -254,12 +256,18 @@ describe("ordinary spellings", () => {
       "find ci -delete",
       "find .claude -name 'settings*' -exec sed -i s/a/b/ {} +",
       "git config core.hooksPath x",
+      "git rm --pathspec-from-file=.env",
+      "ruby script.rb -i --env=.env",
       "echo x >> ~/.config/git/config",
       "echo x >> ~/.bash_aliases",
     ],
     allow: [
       "pnpm rm left-pad",
       "pnpm install",
+      "pnpm run batch",
+      "pnpm --filter batch test",
+      "ruby script.rb -i ci/flows/a",
+      "find . -name '*.png' -exec cp {} /tmp/out/ \\;",
       "npm run build",
       "find . -name '*.ts' -exec wc -l {} +",
       "find src -name '*.ts' -exec sed -i s/a/b/ {} +",
@@ -279,4 +287,16 @@ describe("ordinary spellings", () => {
   )("%s: %s", (asking, command) => {
     expect(ruleOn(rules, command).asking).toBe(asking);
   });
+});
+
+test.each([
+  ["find . -name '*.pyc' -delete", "pass"],
+  ["find . -name __pycache__ -type d -exec rm -rf {} +", "pass"],
+  ["find . -name '*.json' -exec sed -i s/a/b/ {} +", "hold"],
+  ["find . -name .claude -exec rm -rf {} +", "hold"],
+  ["find . -not -name '*.ts' -delete", "hold"],
+  ["find . -delete -name '*.pyc'", "hold"],
+])("beside the project's agent settings, %s: %s", (command, gate) => {
+  const facts = { guardedPaths: ["/home/dev/project/.claude/settings.json"] };
+  expect(ruleOn({}, { tool: "Bash", input: { command }, facts }, "gate").gate).toBe(gate);
 });

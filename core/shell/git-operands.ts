@@ -1,10 +1,14 @@
 import { as, mentions, type Operand, withValue } from "./operand";
-import { findOption, readArguments } from "./options";
-import { literalWord, type Word } from "./word";
+import { type Arguments, findOption, readArguments } from "./options";
+import { INPUT_WORDS, isOption, literalWord, type Word } from "./word";
 
 /** Settings whose value git runs, or that bring in others. */
 const RUNS_CODE =
   /^(?:alias|include|includeif|filter|credential)\.|(?:command|cmd|fsmonitor|hookspath|pager|editor|external|textconv|driver|program)$/i;
+
+const CHANGES_FILES = /^(?:rm|mv|restore|checkout|config)$/;
+/** It is repeated for each operand. */
+const MAX_FOLDER_LENGTH = 512;
 
 /** `HEAD:.env`, `:0:.env` and `-L1,5:.env` name a file too. */
 const afterRevision = (word: Word) =>
@@ -18,7 +22,7 @@ function operandsOfSubcommand(name: string, args: Word[]): Operand[] | undefined
     const ranges = name === "log" ? options.flatMap(({ name, value }) => (name === "-L" && value) || []) : [];
     return as("read", [...operands, ...ranges].map(afterRevision));
   }
-  if (!/^(?:rm|mv|restore|checkout|config)$/.test(name)) return undefined;
+  if (!CHANGES_FILES.test(name)) return undefined;
   const parsed = readArguments(args, "-s --source");
   const { operands } = parsed;
   if (name === "rm") return as(findOption(parsed, "--cached") ? "list" : "remove", operands);
@@ -47,14 +51,27 @@ function from(folder: Word, word: Word): Word {
   };
 }
 
+/** Where `-C` leads, if it is given. */
+function folderOf({ options }: Arguments): Word | undefined {
+  const folders = options.flatMap(({ name, value }) => (name === "-C" && value?.value && value) || []);
+  const folder = folders.length > 0 ? folders.reduce(from) : undefined;
+  return folder && folder.value.length > MAX_FOLDER_LENGTH ? INPUT_WORDS : folder;
+}
+
 export function gitOperands(args: Word[]): Operand[] {
   const own = readArguments(args, "-c -C", true);
   const [subcommand, ...rest] = own.operands;
-  const operands = operandsOfSubcommand(subcommand?.value ?? "", rest);
-  if (!operands) return mentions(args);
-  const folders = own.options.flatMap(({ name, value }) => (name === "-C" && value) || []);
-  return operands.map((operand) => ({
-    ...operand,
-    word: folders.reduceRight((word, folder) => from(folder, word), operand.word),
-  }));
+  const name = subcommand?.value ?? "";
+  const named = operandsOfSubcommand(name, rest);
+  if (!named) return mentions(args);
+  const folder = folderOf(own);
+  // `HEAD:path` starts at the repository's root, which may be either folder.
+  const operands = named.flatMap((operand) => {
+    if (!folder) return operand;
+    const moved = { ...operand, word: from(folder, operand.word) };
+    return operand.word.text.includes(":") ? [operand, moved] : moved;
+  });
+  return CHANGES_FILES.test(name)
+    ? [...operands, ...mentions(name === "config" ? args : args.filter(isOption))]
+    : operands;
 }

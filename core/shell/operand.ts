@@ -4,11 +4,11 @@ import { isOption, type Word } from "./word";
 export interface Operand {
   word: Word;
   use: "list" | "read" | "edit" | "remove" | "mention";
-  /** If it is a folder, what is inside may change too. Removing always does that. */
-  deep?: boolean;
+  /** If it is a folder, what is inside may change too, or only what a glob for names finds there. */
+  deep?: boolean | string;
 }
 
-export const as = (use: Operand["use"], words: Word[], deep?: boolean): Operand[] =>
+export const as = (use: Operand["use"], words: Word[], deep?: Operand["deep"]): Operand[] =>
   words.map((word) => ({ word, use, deep }));
 
 export const withValue = ({ text, kind, splits }: Word, value: string): Word => ({

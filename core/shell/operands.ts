@@ -62,6 +62,16 @@ function knownOperands(name: string, program: FileProgram, args: Word[]): Operan
   ];
 }
 
+/** The glob of a `-name` test, where all that is acted on must pass it. */
+function soughtName(args: Word[]): string | undefined {
+  const acts = args.findIndex(({ value }) => /^-(?:delete|exec|ok)/.test(value));
+  const place = args.findIndex(({ value }) => value === "-name");
+  const isPlain = args.every(
+    ({ value, kind }) => kind !== "computed" && !/^(?:-o|-or|-not|!|,)$/.test(value),
+  );
+  return isPlain && place !== -1 && place < acts ? args[place + 1]?.value : undefined;
+}
+
 function findOperands(words: Word[]): Operand[] {
   const args = words.slice(1);
   const rest = args.slice(
@@ -77,20 +87,24 @@ function findOperands(words: Word[]): Operand[] {
   const uses = (launchOf(words).commands ?? [])
     .filter(([program]) => program && programName(program) !== "find")
     .flatMap(operandsOf)
-    .flatMap(({ word, use }) => (word.value.includes(GAP) ? use : []));
+    .flatMap(({ word, use }) => (word.value.startsWith(GAP) ? use : []));
   const changes =
     rest.some(({ value }) => value === "-delete") || uses.includes("edit") || uses.includes("remove");
   const use = changes ? "edit" : uses.includes("read") ? "read" : "list";
-  return [...as(use, starts.length > 0 ? starts : [HERE], changes), ...as("edit", written)];
+  return [
+    ...as(use, starts.length > 0 ? starts : [HERE], changes && (soughtName(rest) ?? true)),
+    ...as("edit", written),
+  ];
 }
 
 /** `perl -pi -e CODE FILE…`, and Ruby's likewise. */
 function inPlaceOperands(args: Word[]): Operand[] | undefined {
-  if (!args.some(({ value }) => /^-[\dalnpw]*i/.test(value))) return undefined;
-  const files = args.filter(
-    (word, index) => !isOption(word) && !/^-\w*e$/i.test(args[index - 1]?.value ?? ""),
-  );
-  return as("edit", files);
+  const isFile = (word: Word, index: number) =>
+    !isOption(word) && !/^-(?:\w*[eE]|[Ir])$/.test(args[index - 1]?.value ?? "");
+  // Options after the first file are the script's own.
+  const own = args.slice(0, Math.max(0, args.findIndex(isFile)));
+  if (!own.some(({ value }) => /^-[\dalnpw]*i/.test(value))) return undefined;
+  return [...as("edit", args.filter(isFile)), ...mentions(args.filter(isOption))];
 }
 
 function allOperands(name: string, words: Word[]): Operand[] {

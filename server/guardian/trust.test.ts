@@ -140,7 +140,7 @@ test.each([
   ).toBe("allowed");
 });
 
-test("strict review sends what a rule would allow through it, until the turn ends", async () => {
+async function startStrictReviewAndAcceptEdits() {
   await report({ type: "started" });
   const { id } = (await server.api(server.agent, "GET", "/me")).body;
   const start = () =>
@@ -151,6 +151,10 @@ test("strict review sends what a rule would allow through it, until the turn end
   await server.api(server.reviewer, "POST", `/machines/${id}/sessions/${session.id}/accept-edits`, {
     minutes: 5,
   });
+}
+
+test("strict review sends what a rule would allow through it, until the turn ends", async () => {
+  await startStrictReviewAndAcceptEdits();
   answer = DENY;
   for (const command of ["make test", "touch notes"])
     expect(await outcome(command)).toMatchObject({ status: "denied", decidedBy: { stage: "guardian" } });
@@ -161,20 +165,11 @@ test("strict review sends what a rule would allow through it, until the turn end
 });
 
 test("the end of a strict review allows nothing that it had sent on, nor what the guardian is still reading", async () => {
-  await report({ type: "started" });
-  const { id } = (await server.api(server.agent, "GET", "/me")).body;
-  const start = () =>
-    server.api(server.reviewer, "PUT", `/machines/${id}/sessions/${session.id}/strict-review`, {
-      until: "turn-ends",
-    });
-  await expect.poll(async () => (await start()).status, { timeout: 30_000 }).toBe(204);
+  await startStrictReviewAndAcceptEdits();
   const ofSubagent = (what) => submission(what, { session, facts: { subagent: { id: "background" } } });
   const unsure = assessment("escalate", "low", "low");
   answer = unsure;
   const waiting = await afterAutomation(server, await server.ask(ofSubagent("make test")));
-  await server.api(server.reviewer, "POST", `/machines/${id}/sessions/${session.id}/accept-edits`, {
-    minutes: 5,
-  });
   const edit = await afterAutomation(server, await server.ask(ofSubagent("touch notes")));
   const witness = await afterAutomation(server, await server.ask(ofSubagent("make clean")));
   const held = deferred();

@@ -6,12 +6,13 @@ import { operandsOf } from "../../shell/operands";
 import type { Step } from "../../shell/steps";
 import { GAP } from "../../shell/word";
 import { matchesName, parseNameGlob } from "../glob";
+import { foldPath } from "../path-pattern";
 import type { Context } from "./judgement";
 
 export interface FileUse {
   path: string;
   use: Operand["use"];
-  deep?: boolean;
+  deep?: Operand["deep"];
   isGlob?: boolean;
   /** It may really be some other file, so nothing can allow it by its path. */
   doubtful?: boolean;
@@ -48,7 +49,14 @@ export function usesOfStep(step: Step, place: Place): FileUse[] {
   return files;
 }
 
-export const reachesInside = ({ use, deep }: FileUse): boolean => use === "remove" || deep === true;
+export const reachesInside = ({ use, deep }: FileUse): boolean => use === "remove" || Boolean(deep);
+
+/** Whether changing a folder in this way may change a path inside it. */
+export function takesAlong(file: FileUse, inside: string): boolean {
+  if (typeof file.deep !== "string") return reachesInside(file);
+  const glob = parseNameGlob(foldPath(file.deep));
+  return inside.split("/").some((name) => matchesName(glob, name));
+}
 
 /** What a path may turn out to be, where its start is computed or a glob: one in the project or the home folder. */
 export function guessesAt({ path, isGlob }: FileUse, { root, home }: Place): string[] {

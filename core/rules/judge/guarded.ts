@@ -4,7 +4,7 @@ import { readArguments } from "../../shell/options";
 import { GAP, programName, type Word } from "../../shell/word";
 import { PathIndex } from "../path-index";
 import { foldPath, parsePathPattern } from "../path-pattern";
-import { type FileUse, reachesInside } from "./file-use";
+import { type FileUse, takesAlong } from "./file-use";
 import type { Context, Mark } from "./judgement";
 
 type Surroundings = Pick<Context, "place" | "budget" | "guardedPaths">;
@@ -82,7 +82,7 @@ const SETTINGS_FILE =
 function reportedMarks(path: string, file: FileUse, { guardedPaths = [] }: Surroundings): Mark[] {
   const folded = foldPath(path);
   return guardedPaths.flatMap((guarded) => {
-    if (!isWithin(folded, guarded) && !(reachesInside(file) && isWithin(guarded, folded))) return [];
+    if (!isWithin(folded, guarded) && !(isWithin(guarded, folded) && takesAlong(file, guarded))) return [];
     return SETTINGS_FILE.test(guarded) || /\/(?:\.claude|\.codex|claude-code|codex)$/.test(guarded)
       ? AGENT_SETTINGS
       : OWN_FILES;

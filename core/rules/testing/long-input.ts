@@ -37,6 +37,7 @@ export const LONG_COMMANDS: Record<string, (length: number) => string> = {
   "a long path": repeated("cat ", "a/"),
   "many long paths": repeated("cat", ` ${"./".repeat(2000)}`),
   spaces: repeated("echo '", " ", "x'"),
+  "many folders for git": (length) => `git ${fill("-C folder ", length / 2)} rm ${fill("file ", length / 2)}`,
   stars: repeated("ls ", "*a"),
   brackets: repeated("ls ", "["),
   braces: repeated("echo ", "{a,b}"),

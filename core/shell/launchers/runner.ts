@@ -15,13 +15,15 @@ const RUNS_BY_NAME = /^(?:pnpm|yarn|bun)$/;
 const isOwnSubcommand = (name: string) =>
   FILE_PROGRAMS.has(name) || WRAPPERS.has(name) || /^(?:set|init|patch)$/.test(name);
 
-/** Where the subcommand may be, since it is not known which options before it take a value. */
+const TAKES_A_VALUE = /^(?:-[CF]|--(?:filter|dir|directory|cwd|prefix|project))$/;
+
+/** Where the subcommand may be, since any other option before it may take a value too. */
 function subcommandPlaces(args: Word[]): number[] {
   const places: number[] = [];
   for (const [index, word] of args.entries()) {
-    if (isOption(word)) continue;
-    places.push(index);
     const before = args[index - 1];
+    if (isOption(word) || TAKES_A_VALUE.test(before?.value ?? "")) continue;
+    places.push(index);
     if (!before || !isOption(before) || before.value.includes("=") || places.length > 3) break;
   }
   return places;
@@ -34,7 +36,9 @@ export function runnerLaunch(name: string, args: Word[]): Launch {
     if (wrapper) return unwrap(wrapper, args.slice(place + 1));
   }
   if (!RUNS_BY_NAME.test(name)) return {};
-  const named = places.map((place) => args.slice(args[place]?.value === "run" ? place + 1 : place));
+  const named = places.map((place) =>
+    args.slice(name !== "pnpm" && args[place]?.value === "run" ? place + 1 : place),
+  );
   return {
     commands: named.filter(
       ([first]) =>

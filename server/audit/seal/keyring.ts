@@ -50,7 +50,8 @@ export class Keyring {
   /** A database that names one of the others again has been rolled back. Their keys stay, to sign the handover from there. */
   async supersedeAllBut({ id }: PublicKey): Promise<void> {
     for (const other of await this.sealedIds())
-      if (other !== id) await this.write(this.pathOf(other, "superseded"), "");
+      if (other !== id && !existsSync(this.pathOf(other, "superseded")))
+        await this.write(this.pathOf(other, "superseded"), "");
   }
 
   isSuperseded({ id }: PublicKey): boolean {

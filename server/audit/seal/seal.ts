@@ -44,8 +44,8 @@ export async function sealBatch(
   const refuse = (fault: string) => ({ key, checkpoint: kept, fault, waiting: 0 });
   if (!stored) return refuse("The checkpoint in the database is not one that this log signed.");
   if (keyring.isSuperseded(key))
-    return refuse("The database has gone back to a key that this log had replaced.");
-  if (keptNote === undefined && (await transaction.auditKey.count()) > 1) await keyring.supersedeAllBut(key);
+    return refuse(`The database has gone back to a key that audit/${key.id}.superseded marks as replaced.`);
+  if (row.isSuccessor) await keyring.supersedeAllBut(key);
 
   const head = await headPosition(transaction);
   const signed = Math.max(kept.size, stored.size);

@@ -38,11 +38,13 @@ export interface KeyRow {
   serial: number;
   publicKey: PublicKey;
   checkpoint: string;
+  /** The log had another key before. */
+  isSuccessor: boolean;
 }
 
 export async function currentKeyRow(source: Transaction): Promise<KeyRow | undefined> {
-  const row = await source.auditKey.findFirst({ orderBy: { serial: "desc" } });
-  return row ? { ...row, publicKey: parsePublicKey(row.publicKey) } : undefined;
+  const [row, earlier] = await source.auditKey.findMany({ orderBy: { serial: "desc" }, take: 2 });
+  return row && { ...row, publicKey: parsePublicKey(row.publicKey), isSuccessor: earlier !== undefined };
 }
 
 /** The unbroken run of handovers that ends at this key. */
