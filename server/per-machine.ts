@@ -3,15 +3,21 @@ import pLimit, { type LimitFunction } from "p-limit";
 /** Bounds how much work is under way, so that a machine with a flood of it queues behind itself. */
 export function limitPerMachine(eachAtOnce: number, allAtOnce: number) {
   const shared = pLimit(allAtOnce);
-  const lines = new Map<string, { own: LimitFunction; jobs: number }>();
-  return async <Result>(machineId: string, work: () => Promise<Result>): Promise<Result> => {
-    const line = lines.get(machineId) ?? { own: pLimit(eachAtOnce), jobs: 0 };
+  const lines = new Map<string, { own: LimitFunction; weight: number }>();
+
+  async function inTurn<Result>(machineId: string, work: () => Promise<Result>, weight = 1): Promise<Result> {
+    const line = lines.get(machineId) ?? { own: pLimit(eachAtOnce), weight: 0 };
     lines.set(machineId, line);
-    line.jobs++;
+    line.weight += weight;
     try {
       return await line.own(() => shared(work));
     } finally {
-      if (--line.jobs === 0) lines.delete(machineId);
+      line.weight -= weight;
+      if (line.weight === 0) lines.delete(machineId);
     }
-  };
+  }
+
+  /** Of a machine's work that waits or runs. */
+  inTurn.weightOf = (machineId: string) => lines.get(machineId)?.weight ?? 0;
+  return inTurn;
 }

@@ -76,8 +76,8 @@ async function updatePerson(transaction: Transaction, restored: PersonRow, lates
 export async function limitAccessTo(transaction: Transaction, latest: Access): Promise<void> {
   const restored = await readAccess(transaction);
   const people = restored.people.filter(({ retiredAt }) => !retiredAt);
-  // First, so that a machine which was handed on is not retired with its former owner.
   const teamIds = idsOf(await transaction.team.findMany(ID));
+  // First, so that a machine which was handed on is not retired with its former owner.
   for (const { id, teamId, ownerId, retiredAt } of latest.machines) {
     // Left in its former team, it would have that team's allow rules and reviewers.
     const hasTeam = teamIds.includes(teamId);

@@ -48,10 +48,7 @@ const MAX_WAITING_WEIGHT = 128 * 1024 * 1024;
 /** About what a request takes in memory beyond its text. */
 const RECORD_WEIGHT = 8 * 1024;
 
-const queueOf = perService(() => ({
-  inTurn: limitPerMachine(REQUESTS_AT_ONCE.each, REQUESTS_AT_ONCE.all),
-  waiting: new Map<string, number>(),
-}));
+const queueOf = perService(() => limitPerMachine(REQUESTS_AT_ONCE.each, REQUESTS_AT_ONCE.all));
 
 const unheard = (detail: string): Step => ({
   stage: "hook",
@@ -70,18 +67,15 @@ export async function runHooks(
   const hooks = hooksFor(service, judged, record.submission.tool);
   if (hooks.length === 0) return [];
   const { id: machineId } = record.machine;
-  const weight = weigh(record.submission) + RECORD_WEIGHT;
-  const { inTurn, waiting } = queueOf(service);
-  const add = (change: number) => waiting.set(machineId, (waiting.get(machineId) ?? 0) + change);
+  const inTurn = queueOf(service);
   // A request that has ended no longer counts against its machine's backlog, and may still be in line here.
-  if ((waiting.get(machineId) ?? 0) > MAX_WAITING_WEIGHT)
+  if (inTurn.weightOf(machineId) > MAX_WAITING_WEIGHT)
     return [unheard("Too many of this machine's requests wait for hooks.")];
-  add(weight);
-  return inTurn(machineId, async () =>
+  const hear = async () =>
     isOutdated(service, record)
       ? [unheard("The request changed while it waited for the hooks.")]
-      : runTogether(hooks, record, judged.rules, stopping),
-  ).finally(() => add(-weight));
+      : runTogether(hooks, record, judged.rules, stopping);
+  return inTurn(machineId, hear, weigh(record.submission) + RECORD_WEIGHT);
 }
 
 /** Any refusal wins, so the first one ends the wait for the rest. */

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { Problem } from "@/core/problem";
 import { hostSettings } from "@/server/config";
 import { LONG_STEP_BYTES, restBefore } from "@/server/pace";
+import { tooMuch } from "@/server/security/transit";
 import { perService } from "@/server/service";
 
 const Settings = z.object({ COUNTERSIGN_CALLS_PER_SECOND: z.coerce.number().positive().default(20_000) });
@@ -21,8 +21,7 @@ interface Lane {
   refilledAt: number;
 }
 
-export const slowDown = (cause: string) =>
-  new Problem("rate-limited", `This machine ${cause}. Try again shortly.`, { retryAfterSeconds: 1 });
+export const slowDown = (cause: string) => tooMuch(`This machine ${cause}.`);
 
 /** A large call has just been parsed, and its reply is about to be written. */
 async function betweenRests<Result>(bytes: number, work: () => Promise<Result>): Promise<Result> {
